@@ -1,0 +1,55 @@
+package spark
+
+import "math"
+
+// Spark's defaults and limits for a JVM in a container.
+const (
+	DefaultHeap           = GB
+	DefaultAMHeap         = 512
+	DefaultOverheadFactor = 0.1
+	DefaultMinOverhead    = 384
+	DefaultExecutors      = 2
+	DefaultPartitions     = 200
+	// MinHeap is the least heap on which Spark starts whatever the collector.
+	MinHeap MB = 512
+)
+
+// OverheadRule is how Spark works out the room beside a heap.
+type OverheadRule struct {
+	Fixed  MB // beats the factor when above 0
+	Factor float64
+	Min    MB
+}
+
+// For gives the overhead that Spark adds to a heap. Spark truncates.
+func (r OverheadRule) For(heap MB) MB {
+	if r.Fixed > 0 {
+		return r.Fixed
+	}
+	return max(MB(r.Factor*float64(heap)), r.Min)
+}
+
+// LargestHeap gives the most heap that, with its overhead, fits in room.
+func (r OverheadRule) LargestHeap(room MB) MB {
+	if r.Fixed > 0 {
+		return room - r.Fixed
+	}
+	heap := min(MB(math.Ceil(float64(room+1)/(1+r.Factor))), room-r.Min)
+	for heap+r.For(heap) > room {
+		heap--
+	}
+	return heap
+}
+
+// Process is one JVM of a job: an executor, the driver or the application master.
+type Process struct {
+	Cores    int `json:"cores"`
+	Heap     MB  `json:"heap_mb"`
+	Overhead MB  `json:"overhead_mb"`
+	OffHeap  MB  `json:"off_heap_mb,omitempty"`
+	PySpark  MB  `json:"pyspark_mb,omitempty"`
+	GPUs     int `json:"gpus,omitempty"`
+}
+
+// Container gives the memory that Spark asks YARN for, before YARN rounds it.
+func (p Process) Container() MB { return p.Heap + p.Overhead + p.OffHeap + p.PySpark }

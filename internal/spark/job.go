@@ -1,0 +1,47 @@
+package spark
+
+import "strings"
+
+// Language is what a job's tasks run in, which decides what they need outside the heap.
+type Language string
+
+// The languages.
+const (
+	JVM    Language = "jvm"
+	Python Language = "python"
+	R      Language = "r"
+)
+
+// Job is a submission as Spark would see it.
+type Job struct {
+	Conf     Conf
+	Version  Version
+	Resource string // the primary resource; "pyspark-shell", "sparkr-shell" or "spark-shell" for a shell
+	Class    string
+	// Shell marks a session that waits for a person or a client: the shells, the Thrift and Connect servers, Livy.
+	Shell bool
+}
+
+// OnYARN reports whether the job goes to YARN.
+func (j Job) OnYARN() bool { return IsYARN(j.Conf.Get(Master)) }
+
+// IsYARN reports whether a master URL names YARN.
+func IsYARN(master string) bool {
+	return master == "yarn" || master == "yarn-client" || master == "yarn-cluster"
+}
+
+// ClusterMode reports whether the driver runs in a YARN container.
+func (j Job) ClusterMode() bool {
+	return j.Conf.Get(DeployMode) == "cluster" || j.Conf.Get(Master) == "yarn-cluster"
+}
+
+// Language gives what the tasks run in.
+func (j Job) Language() Language {
+	switch {
+	case strings.HasSuffix(j.Resource, ".py"), j.Resource == "pyspark-shell", j.Conf.IsTrue(IsPython):
+		return Python
+	case strings.HasSuffix(j.Resource, ".R"), strings.HasSuffix(j.Resource, ".r"), j.Resource == "sparkr-shell":
+		return R
+	}
+	return JVM
+}

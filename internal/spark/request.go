@@ -1,0 +1,159 @@
+package spark
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/hashicorp/go-multierror"
+)
+
+// Request is what a job's settings make Spark ask YARN for.
+type Request struct {
+	Executor         Process
+	ExecutorOverhead OverheadRule
+	// Master is the driver in cluster mode, and the small application master in client mode.
+	Master         Process
+	MasterOverhead OverheadRule
+	// Executors is the count at the start; under dynamic allocation it then moves up to MaxExecutors.
+	Executors          int
+	Dynamic            bool
+	MaxExecutors       int // 0 for no bound
+	TaskCPUs           int
+	TaskGPUs           float64
+	ShufflePartitions  int
+	DefaultParallelism int // 0 when unset
+}
+
+// Slots gives how many tasks at once an executor of so many cores runs.
+func (r Request) Slots(cores int) int {
+	slots := cores / r.TaskCPUs
+	if r.TaskGPUs <= 0 || r.Executor.GPUs == 0 {
+		return slots
+	}
+	if r.TaskGPUs < 1 {
+		return min(slots, r.Executor.GPUs*int(1/r.TaskGPUs))
+	}
+	return min(slots, r.Executor.GPUs/int(r.TaskGPUs))
+}
+
+// Request works out the job's containers, and reports every value that Spark could not read.
+func (j Job) Request() (Request, error) {
+	in := &reader{conf: j.Conf}
+	r := Request{
+		Dynamic:            j.Conf.IsTrue(Dynamic),
+		TaskCPUs:           in.count(TaskCPUs, 1, 1),
+		ShufflePartitions:  in.partitions(),
+		DefaultParallelism: in.count(DefaultParallelism, 0, 1),
+	}
+	r.Executor, r.ExecutorOverhead = j.executor(in)
+	r.Master, r.MasterOverhead = j.master(in)
+	if j.Version.AtLeast(3, 0) {
+		r.TaskGPUs = in.ratio(TaskGPUs, 0)
+	}
+	if r.Dynamic {
+		r.Executors = max(in.count(DynamicMin, 0, 0), in.count(DynamicInitial, 0, 0), in.count(ExecutorInstances, 0, 0))
+		r.MaxExecutors = in.count(DynamicMax, 0, 1) % math.MaxInt32 // sites spell "no bound" as Java's largest int
+	} else {
+		r.Executors = in.count(ExecutorInstances, DefaultExecutors, 1)
+	}
+	return r, in.problems.ErrorOrNil()
+}
+
+func (j Job) executor(in *reader) (Process, OverheadRule) {
+	rule := j.overheadRule(in, ExecutorOverhead, ExecutorOverheadFactor, ExecutorMinOverhead)
+	// Whichever of the two factors EMR prefers, the larger one is the cautious reading.
+	if j.Conf.Has(EMROverheadFactor) {
+		rule.Factor = max(rule.Factor, in.ratio(EMROverheadFactor, 0))
+	}
+	p := Process{Cores: in.count(ExecutorCores, 1, 1), Heap: in.size(ExecutorMemory, DefaultHeap, ParseMB)}
+	p.Overhead = rule.For(p.Heap)
+	if j.Language() == Python && j.Version.AtLeast(2, 4) {
+		p.PySpark = in.size(PySparkMemory, 0, ParseMB)
+	}
+	if j.Version.AtLeast(3, 0) {
+		p.GPUs = in.count(ExecutorGPUs, 0, 0)
+		if j.Conf.IsTrue(OffHeapEnabled) {
+			p.OffHeap = in.size(OffHeapSize, 0, ParseBytes)
+		}
+	}
+	return p, rule
+}
+
+func (j Job) master(in *reader) (Process, OverheadRule) {
+	if j.ClusterMode() {
+		rule := j.overheadRule(in, DriverOverhead, DriverOverheadFactor, DriverMinOverhead)
+		heap := in.size(DriverMemory, DefaultHeap, ParseMB)
+		return Process{Cores: in.count(DriverCores, 1, 1), Heap: heap, Overhead: rule.For(heap)}, rule
+	}
+	rule := OverheadRule{Fixed: in.size(AMOverhead, 0, ParseMB), Factor: DefaultOverheadFactor, Min: DefaultMinOverhead}
+	heap := in.size(AMMemory, DefaultAMHeap, ParseMB)
+	return Process{Cores: in.count(AMCores, 1, 1), Heap: heap, Overhead: rule.For(heap)}, rule
+}
+
+func (j Job) overheadRule(in *reader, fixedKey, factorKey, minKey string) OverheadRule {
+	rule := OverheadRule{Fixed: in.size(j.Version.Spelling(fixedKey), 0, ParseMB), Factor: DefaultOverheadFactor, Min: DefaultMinOverhead}
+	if j.Version.HasOverheadFactor() {
+		rule.Factor = in.ratio(factorKey, rule.Factor)
+	}
+	if j.Version.AtLeast(4, 0) {
+		rule.Min = in.size(minKey, rule.Min, ParseMB)
+	}
+	return rule
+}
+
+// HasOverheadFactor reports whether the release reads the memoryOverheadFactor keys.
+func (v Version) HasOverheadFactor() bool { return v.AtLeast(3, 3) }
+
+// reader parses values and collects the problems, so that all are reported at once.
+type reader struct {
+	conf     Conf
+	problems *multierror.Error
+}
+
+func read[T any](in *reader, key string, fallback T, parse func(string) (T, error)) T {
+	s, ok := in.conf.Lookup(key)
+	if !ok {
+		return fallback
+	}
+	value, err := parse(strings.TrimSpace(s.Value))
+	if err != nil {
+		in.problems = multierror.Append(in.problems, fmt.Errorf("%s: %s: %w", s.Origin, s.Key, err))
+		return fallback
+	}
+	return value
+}
+
+func (in *reader) size(key string, fallback MB, parse func(string) (MB, error)) MB {
+	return read(in, key, fallback, parse)
+}
+
+func (in *reader) count(key string, fallback, least int) int {
+	return read(in, key, fallback, func(text string) (int, error) {
+		n, err := strconv.ParseInt(text, 10, 32)
+		if err != nil || int(n) < least {
+			return 0, fmt.Errorf("%q is not a whole number of at least %d", text, least)
+		}
+		return int(n), nil
+	})
+}
+
+func (in *reader) ratio(key string, fallback float64) float64 {
+	const largest = 1000
+	return read(in, key, fallback, func(text string) (float64, error) {
+		f, err := strconv.ParseFloat(text, 64)
+		if err != nil || !(f >= 0 && f <= largest) {
+			return 0, fmt.Errorf("%q is not a number from 0 to %d", text, largest)
+		}
+		return f, nil
+	})
+}
+
+// partitions allows for the word "auto", which some vendors' builds accept.
+func (in *reader) partitions() int {
+	if in.conf.Get(ShufflePartitions) == "auto" {
+		return DefaultPartitions
+	}
+	return in.count(ShufflePartitions, DefaultPartitions, 1)
+}
