@@ -1,0 +1,39 @@
+package submit
+
+import (
+	"slices"
+
+	"sparkfit/internal/spark"
+)
+
+// Inject gives the arguments with these settings added. All the user's own stay, unchanged and in order.
+// A setting goes first, unless the user's arguments give the same key: then it follows their last option, and so wins.
+func (c Command) Inject(settings []spark.Setting) []string {
+	given := spark.NewConf(c.Settings()...)
+	var first, last []string
+	for _, s := range settings {
+		theirs, contested := given.Lookup(s.Key)
+		switch {
+		case !contested:
+			first = append(first, Arguments(s)...)
+		case theirs.Layer == spark.LayerFlag:
+			last = append(last, theirs.Origin, s.Value) // only the same flag beats a flag
+		default:
+			last = append(last, Arguments(s)...)
+		}
+	}
+	return slices.Concat(c.Args[:c.front], first, c.Args[c.front:c.back], last, c.Args[c.back:])
+}
+
+// Arguments spells settings for spark-submit: count, cores and memory as their flags, the rest as --conf.
+func Arguments(settings ...spark.Setting) []string {
+	var args []string
+	for _, s := range settings {
+		if i := slices.IndexFunc(optionSpecs, func(spec optionSpec) bool { return spec.size && spec.key == s.Key }); i >= 0 {
+			args = append(args, optionSpecs[i].name, s.Value)
+		} else {
+			args = append(args, confFlag, s.Key+"="+s.Value)
+		}
+	}
+	return args
+}
