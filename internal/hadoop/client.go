@@ -1,0 +1,159 @@
+package hadoop
+
+import (
+	"context"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+	"sync"
+	"syscall"
+
+	"github.com/dustin/go-humanize"
+	"github.com/jcmturner/gokrb5/v8/client"
+
+	"sparkfit/internal/fault"
+)
+
+// The challenges of Hadoop's web interfaces.
+const (
+	pseudoAuth = "pseudoauth"
+	negotiate  = "negotiate"
+)
+
+// Client reads Hadoop's web interfaces. It is safe for concurrent use.
+// It follows no redirect and, like the JVM, ignores http_proxy, so credentials reach only the server that is asked.
+type Client struct {
+	transport  *http.Transport
+	user       func() string
+	siteRoots  func() (*x509.CertPool, error)
+	login      func() (*client.Client, error)
+	challenges sync.Map // scheme and host to the challenge met there, which saves later requests a round trip
+
+	kdcTurn      sync.Mutex        // gokrb5 shuffles its list of KDCs in place
+	serviceHosts map[string]string // hosts whose principal bears another name; guarded by kdcTurn
+}
+
+// NewClient reads no file and calls no server until a request needs it.
+func NewClient(conf *Config, creds Credentials) *Client {
+	c := &Client{
+		user:         sync.OnceValue(func() string { return realUser(conf, creds) }),
+		siteRoots:    sync.OnceValues(func() (*x509.CertPool, error) { return loadSiteRoots(conf, creds.CAFile) }),
+		login:        sync.OnceValues(func() (*client.Client, error) { return login(creds) }),
+		serviceHosts: map[string]string{},
+	}
+	c.transport = &http.Transport{DialTLSContext: c.dialTLS, MaxIdleConnsPerHost: 8, MaxResponseHeaderBytes: 1 << 20}
+	return c
+}
+
+// StatusError is a reply other than 200.
+type StatusError struct{ Status int }
+
+func (e *StatusError) Error() string {
+	return strings.TrimSpace(fmt.Sprintf("HTTP %d %s", e.Status, http.StatusText(e.Status)))
+}
+
+// Get gives the body of a 200 reply. Reading more than limit bytes of it, counted after decompression, is an error.
+// Every error, the body's included, has a fault code and names the server.
+func (c *Client) Get(ctx context.Context, address string, limit int64) (io.ReadCloser, error) {
+	target, err := url.Parse(address)
+	if err != nil || target.Host == "" || target.Scheme != "http" && target.Scheme != "https" {
+		return nil, fault.New(fault.BadSetting, "%q is not an http or https URL", withoutUser(address))
+	}
+	reply, err := c.authenticated(ctx, target)
+	if err != nil {
+		return nil, describe(ctx, target.Host, err)
+	}
+	if reply.StatusCode == http.StatusOK {
+		return &body{ctx: ctx, host: target.Host, ReadCloser: http.MaxBytesReader(nil, reply.Body, limit)}, nil
+	}
+	_ = reply.Body.Close()
+	code := fault.BadReply
+	if reply.StatusCode == http.StatusUnauthorized || reply.StatusCode == http.StatusForbidden {
+		code = fault.Unauthorized
+	}
+	return nil, fault.New(code, "%s: %w", target.Host, &StatusError{reply.StatusCode})
+}
+
+// authenticated answers at most one challenge.
+func (c *Client) authenticated(ctx context.Context, target *url.URL) (*http.Response, error) {
+	origin := target.Scheme + "://" + target.Host
+	stored, _ := c.challenges.Load(origin)
+	known, _ := stored.(string)
+	reply, err := c.send(ctx, *target, known)
+	if err != nil || reply.StatusCode != http.StatusUnauthorized || known != "" {
+		return reply, err
+	}
+	for _, header := range reply.Header.Values("WWW-Authenticate") {
+		if challenge, _, _ := strings.Cut(strings.ToLower(header), " "); challenge == negotiate || challenge == pseudoAuth {
+			_, _ = io.CopyN(io.Discard, reply.Body, 16<<10) // so that the connection is kept
+			_ = reply.Body.Close()
+			c.challenges.Store(origin, challenge)
+			return c.send(ctx, *target, challenge)
+		}
+	}
+	return reply, nil
+}
+
+func (c *Client) send(ctx context.Context, target url.URL, challenge string) (*http.Response, error) {
+	header := http.Header{"Accept": {"application/json"}, "User-Agent": {"sparkfit"}}
+	request := (&http.Request{Method: http.MethodGet, URL: &target, Header: header}).WithContext(ctx)
+	if password, ok := target.User.Password(); ok { // a gateway such as Knox
+		request.SetBasicAuth(target.User.Username(), password)
+	}
+	switch challenge {
+	case pseudoAuth:
+		query := target.Query()
+		query.Set("user.name", c.user())
+		target.RawQuery = query.Encode()
+	case negotiate:
+		token, err := c.negotiate(ctx, target.Hostname())
+		if err != nil {
+			return nil, err
+		}
+		header.Set("Authorization", token)
+	}
+	return c.transport.RoundTrip(request)
+}
+
+type body struct {
+	io.ReadCloser
+	ctx  context.Context
+	host string
+}
+
+func (b *body) Read(p []byte) (int, error) {
+	n, err := b.ReadCloser.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = describe(b.ctx, b.host, err)
+	}
+	return n, err
+}
+
+// describe names the reason of a failed exchange in a few words.
+func describe(ctx context.Context, host string, err error) error {
+	if named, ok := errors.AsType[*fault.Error](err); ok {
+		return fmt.Errorf("%s: %w", host, named)
+	}
+	if ctx.Err() != nil {
+		return fault.New(fault.Timeout, "%s: no full reply in time: %w", host, ctx.Err())
+	}
+	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return fault.New(fault.BadReply, "%s: the reply is larger than %s", host, humanize.IBytes(uint64(max(tooLarge.Limit, 0))))
+	}
+	if lookup, ok := errors.AsType[*net.DNSError](err); ok {
+		return fault.New(fault.Unreachable, "%s: %s", host, lookup.Err)
+	}
+	if call, ok := errors.AsType[*os.SyscallError](err); ok && !errors.Is(err, syscall.ECONNRESET) {
+		return fault.New(fault.Unreachable, "%s: %w", host, call.Err)
+	}
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET) {
+		return fault.New(fault.BadReply, "%s: the reply was cut short", host)
+	}
+	return fault.New(fault.BadReply, "%s: %w", host, err)
+}
