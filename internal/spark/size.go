@@ -67,3 +67,11 @@ func unitShift(unit string, bareShift int) (int, bool) {
 	suffix := unit[1:]
 	return 10 * power, power > 0 && (suffix == "" || suffix == "b" || suffix == "i" || suffix == "ib")
 }
+
+// Count gives a number with its noun: "1 core", "5 cores".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return strconv.Itoa(n) + " " + noun + "s"
+}

@@ -1,0 +1,189 @@
+package cluster
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"sparkfit/internal/fault"
+	"sparkfit/internal/spark"
+)
+
+// Tenant is who asks, and where.
+type Tenant struct{ User, Queue, ExecutorLabel, MasterLabel string }
+
+// Allowance is all that YARN would grant one tenant.
+type Allowance struct {
+	Queue string
+	// Largest is the largest container that the queue accepts.
+	Largest Resources
+	// Total is the most that the tenant may hold, executors and master together.
+	Total Resources
+	// Guaranteed is the part that other queues cannot take.
+	Guaranteed Resources
+	// Apps run in the queue now; UsualApps did so at once over the last day.
+	Apps, UsualApps int
+	// Assumptions are the readings taken where the REST API hides a limit.
+	Assumptions []string
+
+	cluster *Cluster
+	leaf    Queue
+	user    string
+	pools   []pool // where executors may run: their own partition, then those that lend
+	master  pool
+	// reservesAlone marks Hadoop 2.7; see reservationRoom.
+	reservesAlone bool
+}
+
+// pool is one partition as the tenant may use it.
+type pool struct {
+	label string
+	nodes []NodeGroup
+	caps  []ceiling
+	user  *userLimit
+}
+
+// ceiling is the maximum of the queue or of one of its ancestors.
+type ceiling struct {
+	queue     string
+	max, used Resources
+}
+
+// Allowance works out what a tenant may have. It fails where YARN would refuse the application itself.
+func (c *Cluster) Allowance(t Tenant) (*Allowance, error) {
+	if len(c.Nodes) == 0 {
+		return nil, fault.New(fault.NoNodes, "the cluster has no running node")
+	}
+	leaf, assumed, err := c.place(t.Queue, t.User)
+	if err != nil {
+		return nil, err
+	}
+	a := &Allowance{Queue: leaf.Path, Apps: leaf.Apps, cluster: c, leaf: leaf, user: t.User, reservesAlone: !c.hadoopAtLeast(2, 8),
+		UsualApps: max(1, c.UsualApps[leaf.Path], c.UsualApps[leaf.Name()]),
+		Largest:   c.cappedByNodes(cmp.Or(leaf.MaxContainer, c.Rules.Max))}
+	a.assume(assumed)
+	if err := a.findPools(t); err != nil {
+		return nil, err
+	}
+	for _, p := range a.pools {
+		a.Total = a.Total.Plus(a.total(p))
+	}
+	a.Guaranteed = a.Total
+	if quota, ok := leaf.Quota(a.pools[0].label); ok && quota.Guaranteed.Memory > 0 {
+		a.Guaranteed = a.withCores(quota.Guaranteed, a.pools[0]).Min(a.Total)
+	}
+	return a, nil
+}
+
+func (a *Allowance) assume(placement string) {
+	c := a.cluster
+	notes := []string{c.Rules.Caveat, placement}
+	if c.Cores == CoresUnknown {
+		notes = append(notes, "the REST API does not show whether vcores are enforced: they are taken to be")
+	}
+	if c.Scheduler == Capacity && a.leaf.MaxContainer == (Resources{}) {
+		notes = append(notes, "this Hadoop hides a queue's own container limit, and the local capacity-scheduler.xml names none")
+	}
+	a.Assumptions = slices.DeleteFunc(notes, func(note string) bool { return note == "" })
+}
+
+func (a *Allowance) findPools(t Tenant) error {
+	c := a.cluster
+	var executors, master string
+	if c.Scheduler == Capacity {
+		executors = cmp.Or(t.ExecutorLabel, a.leaf.DefaultLabel)
+		master = cmp.Or(t.MasterLabel, c.Rules.MasterLabel, a.leaf.DefaultLabel)
+	}
+	for _, label := range []string{executors, master} {
+		if !a.leaf.mayUse(label) {
+			return fault.New(fault.BadQueue, "queue %s may not use node label %q", a.Queue, label)
+		}
+	}
+	a.master, a.pools = a.pool(master), []pool{a.pool(executors)}
+	for _, label := range c.SharedLabels {
+		if c.Scheduler == Capacity && executors == "" {
+			a.pools = append(a.pools, pool{label: label, nodes: c.Partition(label)})
+		}
+	}
+	switch {
+	case len(a.master.nodes) == 0:
+		return fault.New(fault.NoNodes, "no running node has the application master's node label %q", master)
+	case len(a.Nodes()) == 0:
+		return fault.New(fault.NoNodes, "no running node has the executors' node label %q", executors)
+	}
+	return nil
+}
+
+func (a *Allowance) pool(label string) pool {
+	c := a.cluster
+	p := pool{label: label, nodes: c.Partition(label)}
+	for _, q := range append([]Queue{a.leaf}, c.ancestors(a.Queue)...) {
+		quota, ok := q.Quota(label)
+		if !ok && c.Scheduler != Capacity {
+			continue
+		}
+		if c.Scheduler == Capacity {
+			quota.Max.Memory = quota.Max.Memory.RoundDown(c.Rules.Step.Memory)
+			quota.Max.Cores -= quota.Max.Cores % c.Rules.Step.Cores
+		}
+		p.caps = append(p.caps, ceiling{q.Path, quota.Max, quota.Used})
+	}
+	quota, _ := a.leaf.Quota(label)
+	// From 3.4 a queue that is guaranteed nothing has no user limit, as with a factor of -1.
+	if a.leaf.UserFactor > 0 && (quota.Guaranteed.Memory > 0 || !c.hadoopAtLeast(3, 4)) {
+		p.user = c.userLimit(quota, a.leaf.UserFactor, a.user)
+	}
+	return p
+}
+
+// total gives the most of a pool that the tenant may hold.
+func (a *Allowance) total(p pool) Resources {
+	total := Sum(p.nodes).Size
+	for _, c := range p.caps {
+		total = total.Min(a.withCores(c.max, p))
+	}
+	if p.user != nil {
+		total = total.Min(a.withCores(p.user.room, p))
+	}
+	return total
+}
+
+// withCores gives a limit that counts only memory the same part of the pool's cores.
+func (a *Allowance) withCores(limit Resources, p pool) Resources {
+	all := Sum(p.nodes).Size
+	if (a.cluster.Cores == CoresIgnored || limit.Cores == 0) && all.Memory > 0 {
+		limit.Cores = int(math.Round(float64(all.Cores) * float64(limit.Memory) / float64(all.Memory)))
+	}
+	return limit
+}
+
+// Nodes gives the nodes on which executors may run.
+func (a *Allowance) Nodes() []NodeGroup {
+	var nodes []NodeGroup
+	for _, p := range a.pools {
+		nodes = append(nodes, p.nodes...)
+	}
+	return nodes
+}
+
+// Step gives the unit in which YARN hands out memory.
+func (a *Allowance) Step() spark.MB { return a.cluster.Rules.Step.Memory }
+
+// Round gives the container that YARN makes of a request.
+func (a *Allowance) Round(ask Resources) Resources {
+	rules := a.cluster.Rules
+	rounded := ask.Max(rules.Min)
+	rounded.Memory = rounded.Memory.RoundUp(rules.Step.Memory)
+	if a.cluster.Cores != CoresIgnored {
+		rounded.Cores = (rounded.Cores + rules.Step.Cores - 1) / rules.Step.Cores * rules.Step.Cores
+	}
+	return rounded.Min(a.Largest.Max(ask))
+}
+
+// counted drops what the scheduler does not count.
+func (a *Allowance) counted(r Resources) Resources {
+	if a.cluster.Cores == CoresIgnored {
+		return Resources{Memory: r.Memory}
+	}
+	return r
+}

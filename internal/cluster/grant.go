@@ -1,0 +1,158 @@
+package cluster
+
+import "fmt"
+
+// Ask is an application's two kinds of container, before YARN rounds them.
+type Ask struct {
+	Master, Executor Resources
+	// Jobs is how many such applications ask at once; 0 means 1.
+	Jobs int
+}
+
+// Grant is how many executors fit, and what stops the next one.
+type Grant struct {
+	Count int
+	Limit Limit
+}
+
+// LimitKind is a kind of thing that stops an executor.
+type LimitKind string
+
+// The kinds of limit.
+const (
+	// ExecutorTooLarge and MasterTooLarge make YARN or Spark reject the application.
+	ExecutorTooLarge LimitKind = "executor-too-large"
+	MasterTooLarge   LimitKind = "master-too-large"
+	NodesFull        LimitKind = "nodes"
+	QueueFull        LimitKind = "queue"
+	UserFull         LimitKind = "user"
+	AllowanceFull    LimitKind = "allowance"
+)
+
+// Limit is what stops an executor.
+type Limit struct {
+	Kind     LimitKind
+	Resource string
+	Queue    string
+	Size     Resources
+}
+
+func (l Limit) String() string {
+	switch l.Kind {
+	case ExecutorTooLarge, MasterTooLarge:
+		return fmt.Sprintf("the largest container of queue %s (%s, %d vcores)", l.Queue, l.Size.Memory, l.Size.Cores)
+	case QueueFull:
+		return fmt.Sprintf("%s in the maximum of queue %s (%s)", l.Resource, l.Queue, l.Size)
+	case UserFull:
+		return fmt.Sprintf("%s in the user limit of queue %s (%s)", l.Resource, l.Queue, l.Size)
+	case AllowanceFull:
+		return fmt.Sprintf("%s in what queue %s allows one user (%s)", l.Resource, l.Queue, l.Size)
+	default:
+		return l.Resource + " on the nodes"
+	}
+}
+
+// Rejected reports whether the application would be refused, not just given less.
+func (g Grant) Rejected() bool {
+	return g.Limit.Kind == ExecutorTooLarge || g.Limit.Kind == MasterTooLarge
+}
+
+// Grant gives how many executors YARN is sure to grant, wherever the masters land.
+func (a *Allowance) Grant(ask Ask) Grant { return a.grant(ask, a.counted(a.Round(ask.Executor))) }
+
+// Room gives how many executors a plan should ask for at most: what YARN grants, without crossing
+// the user limit and without putting more cores on a node than it has, even where YARN would allow either.
+func (a *Allowance) Room(ask Ask) Grant {
+	executor := a.Round(ask.Executor)
+	g := a.grant(ask, executor)
+	var masters Resources
+	if a.sharesPool() {
+		masters = a.counted(a.Round(ask.Master)).Times(max(1, ask.Jobs))
+	}
+	if n, scarce := a.Total.Minus(masters).holds(executor); max(1, n) < g.Count {
+		return Grant{max(1, n), Limit{AllowanceFull, scarce, a.Queue, a.Total}}
+	}
+	return g
+}
+
+func (a *Allowance) sharesPool() bool {
+	for _, p := range a.pools {
+		if p.label == a.master.label {
+			return true
+		}
+	}
+	return false
+}
+
+// grant is the model. onNode is what one executor takes of a node.
+func (a *Allowance) grant(ask Ask, onNode Resources) Grant {
+	if a.Largest.Holds(ask.Master) == 0 {
+		return Grant{Limit: Limit{Kind: MasterTooLarge, Queue: a.Queue, Size: a.Largest}}
+	}
+	if a.Largest.Holds(ask.Executor) == 0 {
+		return Grant{Limit: Limit{Kind: ExecutorTooLarge, Queue: a.Queue, Size: a.Largest}}
+	}
+	var total Grant
+	for i, p := range a.pools {
+		master, masters := a.counted(a.Round(ask.Master)), max(1, ask.Jobs)
+		if p.label != a.master.label {
+			masters = 0
+		}
+		g := a.withinLimits(p, master.Times(masters), a.counted(onNode), pack(p.nodes, master, masters, onNode))
+		if i == 0 || total.Count == 0 {
+			total.Limit = g.Limit
+		}
+		total.Count += g.Count
+	}
+	return total
+}
+
+func (a *Allowance) withinLimits(p pool, masters, executor Resources, g Grant) Grant {
+	for _, c := range p.caps {
+		n, scarce := c.max.Minus(c.used).Minus(masters).Minus(a.reservationRoom(p, c, executor)).holds(executor)
+		if n < g.Count {
+			g = Grant{n, Limit{QueueFull, scarce, c.queue, c.max}}
+		}
+	}
+	if p.user != nil {
+		if n, scarce := p.user.grants(masters, executor); n < g.Count {
+			g = Grant{n, Limit{UserFull, scarce, a.Queue, p.user.limit}}
+		}
+	}
+	return g
+}
+
+// reservationRoom is kept below a Capacity queue's maximum. A plan that fills it exactly can see its last container
+// stay reserved on a full node: when an older application shares the leaf or, in 2.7, even alone.
+func (a *Allowance) reservationRoom(p pool, c ceiling, executor Resources) Resources {
+	switch {
+	case a.cluster.Scheduler != Capacity:
+		return Resources{}
+	case a.reservesAlone && c.max.Memory < Sum(p.nodes).Size.Memory.RoundDown(a.Step()):
+		return executor
+	case a.Apps > 0:
+		return Resources{Memory: a.cluster.Rules.Min.Memory}
+	}
+	return Resources{}
+}
+
+// pack counts executors node by node, with the masters on the nodes where they displace most.
+func pack(nodes []NodeGroup, master Resources, masters int, executor Resources) Grant {
+	var g Grant
+	most, displaced := -1, 0
+	for _, group := range nodes {
+		free := group.free()
+		each, scarce := free.holds(executor)
+		g.Count += each * group.Count
+		if group.Count > most {
+			most, g.Limit = group.Count, Limit{Kind: NodesFull, Resource: scarce}
+		}
+		// Masters may pile up on a node, so take the worst loss for each master over every pile.
+		for pile := 1; pile <= masters && free.Holds(master) >= pile; pile++ {
+			lost := each - free.Minus(master.Times(pile)).Holds(executor)
+			displaced = max(displaced, lost*masters/pile)
+		}
+	}
+	g.Count = max(0, g.Count-displaced)
+	return g
+}

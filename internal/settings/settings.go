@@ -1,0 +1,134 @@
+// Package settings defines sparkfit's own settings and resolves them from all their sources.
+package settings
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/go-multierror"
+
+	"sparkfit/internal/fault"
+)
+
+// Mode is what the wrapper does with a plan.
+type Mode string
+
+// The modes.
+const (
+	ModeOn     Mode = "on"
+	ModeShadow Mode = "shadow"
+	ModeOff    Mode = "off"
+)
+
+// Learn is which way history may move a job's sizes.
+type Learn string
+
+// The ways to learn.
+const (
+	LearnOn        Learn = "on"
+	LearnRaiseOnly Learn = "raise-only"
+	LearnOff       Learn = "off"
+)
+
+// Kind is how long a job holds what it gets.
+type Kind string
+
+// The kinds.
+const (
+	KindDetected    Kind = "auto"
+	KindBatch       Kind = "batch"
+	KindStreaming   Kind = "streaming"
+	KindInteractive Kind = "interactive"
+)
+
+// Settings are the resolved values. The table in table.go describes each.
+type Settings struct {
+	Mode             Mode
+	Profile          string
+	Share            float64 // 0 for auto
+	MaxCores         int
+	MaxNodes         int
+	Override         []string // Spark keys
+	Kind             Kind
+	ResourceManagers []string
+	HistoryServer    string
+	CAFile           string
+	Timeout          time.Duration
+	Learn            Learn
+	Observe          time.Duration
+	Job              string
+	StateDir         string // "" when there is no home folder
+	Strict, Quiet    bool
+
+	// ShareFromJob is set when the submission itself gave the share.
+	ShareFromJob bool
+	// The site's ceilings, which neither a job's settings nor its history can raise; 0 for none.
+	CeilingShare float64
+	CeilingCores int
+}
+
+// Source is where a value came from. A later source beats an earlier one.
+type Source int
+
+// The sources, weakest first.
+const (
+	FromProfile Source = iota
+	FromSite
+	FromSparkDefaults
+	FromJobFile
+	FromEnv
+	FromCommandLine
+	// fromSiteSwitch is the site's switch that turns sparkfit off, which nothing beats.
+	fromSiteSwitch
+)
+
+// Value is one setting as someone wrote it.
+type Value struct {
+	Name, Text string
+	Source     Source
+	Origin     string // for people: "--share", "$SPARKFIT_SHARE", "/etc/sparkfit.properties:3"
+}
+
+// Resolve applies values over the defaults. With bad values it reports them all, and still gives the rest.
+func Resolve(values []Value, getenv func(string) string) (Settings, error) {
+	s := Settings{StateDir: defaultStateDir(getenv)}
+	var problems *multierror.Error
+	all := append(defaults(), values...)
+	slices.SortStableFunc(all, func(a, b Value) int { return cmp.Compare(a.Source, b.Source) })
+	for _, v := range all {
+		if err := s.apply(v); err != nil {
+			problems = multierror.Append(problems, err)
+		}
+	}
+	return s, fault.Wrap(fault.BadSetting, problems.ErrorOrNil())
+}
+
+func (s *Settings) apply(v Value) error {
+	name := strings.ToLower(v.Name)
+	definition, known := lookup(name)
+	if !known {
+		return fmt.Errorf("%s: there is no setting %q", v.Origin, v.Name)
+	}
+	changed := *s
+	if err := definition.set(&changed, strings.TrimSpace(v.Text)); err != nil {
+		return fmt.Errorf("%s: %s %w", v.Origin, name, err)
+	}
+	*s = changed
+	if name == "share" {
+		s.ShareFromJob = v.Source >= FromJobFile && s.Share > 0
+	}
+	return nil
+}
+
+func defaultStateDir(getenv func(string) string) string {
+	if state := getenv("XDG_STATE_HOME"); state != "" {
+		return state + "/sparkfit"
+	}
+	if home := getenv("HOME"); home != "" {
+		return home + "/.local/state/sparkfit"
+	}
+	return ""
+}
