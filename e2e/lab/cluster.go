@@ -1,0 +1,171 @@
+package lab
+
+import (
+	"embed"
+	"encoding/json"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+// HadoopVersion is the release whose ResourceManager the lab runs.
+const HadoopVersion = "3.4.2"
+
+// RealNodes describes two real NodeManagers, on which Spark jobs run. A key
+// that is appended to it replaces the one here.
+const RealNodes = `real = true
+nodes = 2x6144/4
+yarn.scheduler.minimum-allocation-mb = 512
+yarn.scheduler.maximum-allocation-mb = 6144
+yarn.scheduler.maximum-allocation-vcores = 4
+yarn.scheduler.capacity.resource-calculator = org.apache.hadoop.yarn.util.resource.DominantResourceCalculator
+`
+
+//go:embed java
+var javaSources embed.FS
+
+// Cluster is a running ResourceManager with its nodes.
+type Cluster struct {
+	URL     string // of the REST API, such as http://127.0.0.1:40123
+	ConfDir string // a HADOOP_CONF_DIR that holds addresses only, as on an edge node
+	Dir     string // removed by Stop; the containers' logs are under nodes/
+
+	askURL string
+	server *Server
+}
+
+// Start starts the cluster that a properties text describes:
+//
+//	nodes = COUNTxMB/VCORES[@label], ...
+//	real = true       real NodeManagers; without it the nodes only send heartbeats
+//	fair.xml = ...    the Fair scheduler's allocation file, on one line
+//
+// Every other key is Hadoop's, those of capacity-scheduler.xml included.
+func Start(properties string) (*Cluster, error) {
+	flags, err := yarnFlags()
+	if err != nil {
+		return nil, err
+	}
+	return start(properties, flags)
+}
+
+// HadoopClassPath holds the ResourceManager and NodeManager of a Hadoop release.
+func HadoopClassPath(version string) (string, error) {
+	var artifacts []string
+	for _, name := range []string{"common", "yarn-server-resourcemanager", "yarn-server-nodemanager", "yarn-server-timelineservice"} {
+		artifacts = append(artifacts, "org.apache.hadoop:hadoop-"+name+":"+version)
+	}
+	return ClassPath(artifacts...)
+}
+
+var yarnFlags = sync.OnceValues(func() ([]string, error) {
+	hadoop, err := HadoopClassPath(HadoopVersion)
+	if err != nil {
+		return nil, err
+	}
+	sources, err := fs.Sub(javaSources, "java")
+	if err != nil {
+		return nil, err
+	}
+	jar, err := Jar(sources, hadoop)
+	if err != nil {
+		return nil, err
+	}
+	classPath := jar + ":" + hadoop
+	flags := append(strings.Fields(quickJVM), "-Xmx1g", "-Xmn128m", "-XX:+UseSerialGC", "--add-opens=java.base/java.lang=ALL-UNNAMED", "-cp", classPath)
+	shared, err := sharedClasses(classPath, func(dir string) error {
+		c, err := start("nodes = 1x8192/8", append(slices.Clone(flags), "-XX:DumpLoadedClassList="+filepath.Join(dir, "yarn.list")))
+		if err != nil {
+			return err
+		}
+		defer c.Stop()
+		_, err = c.Ask(Request{Master: Size{1024, 1}, Executor: Size{1024, 1}, Count: 1})
+		return errors.Join(err, c.Get("/ws/v1/cluster/scheduler", new(any)), c.Get("/ws/v1/cluster/apps", new(any)))
+	})
+	return append(flags, strings.SplitN(shared, " ", 2)...), err
+})
+
+func start(properties string, flags []string) (*Cluster, error) {
+	javaHome, err := JavaHome()
+	if err != nil {
+		return nil, err
+	}
+	addresses, err := FreeAddresses(6)
+	if err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp("", "sparkfit-yarn-")
+	if err != nil {
+		return nil, err
+	}
+	c := &Cluster{URL: "http://" + addresses[0], askURL: "http://" + addresses[1], ConfDir: filepath.Join(dir, "conf"), Dir: dir}
+	site := map[string]string{"yarn.resourcemanager.hostname": Host, "yarn.resourcemanager.webapp.address": addresses[0]}
+	for i, service := range []string{"", "scheduler.", "resource-tracker.", "admin."} {
+		site["yarn.resourcemanager."+service+"address"] = addresses[2+i]
+	}
+	err = WriteFiles(dir, map[string]string{"cluster.properties": properties, "conf/yarn-site.xml": SiteXML(site)})
+	if err == nil {
+		java := exec.Command("java", slices.Concat(flags, []string{"-Djava.io.tmpdir=" + dir, "Lab", dir, addresses[1]})...)
+		java.Env = append(os.Environ(), "JAVA_HOME="+javaHome)
+		c.server, err = StartServer(java, filepath.Join(dir, "log"), func() bool { return exists(filepath.Join(dir, "ready")) })
+	}
+	if err != nil {
+		return nil, errors.Join(err, os.RemoveAll(dir))
+	}
+	return c, nil
+}
+
+// Stop ends the cluster and every container on it. It may be called again.
+func (c *Cluster) Stop() {
+	c.server.Stop()
+	_ = os.RemoveAll(c.Dir)
+}
+
+// Log is what the ResourceManager and the nodes have printed so far.
+func (c *Cluster) Log() string { return c.server.Log() }
+
+// Get decodes the ResourceManager's JSON reply for a path.
+func (c *Cluster) Get(path string, reply any) error {
+	return getJSON(c.URL+path, reply)
+}
+
+func getJSON(url string, reply any) error {
+	request, err := http.NewRequest(http.MethodGet, url, nil)
+	if err != nil {
+		return err
+	}
+	request.Header.Set("Accept", "application/json")
+	response, err := (&http.Client{Timeout: 2 * time.Minute}).Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		body, _ := io.ReadAll(response.Body)
+		return fmt.Errorf("%s: %s: %s", url, response.Status, Tail(string(body)))
+	}
+	return json.NewDecoder(response.Body).Decode(reply)
+}
+
+// SiteXML renders one of Hadoop's *-site.xml files.
+func SiteXML(values map[string]string) string {
+	var site strings.Builder
+	site.WriteString("<configuration>\n")
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		site.WriteString("  <property><name>" + key + "</name><value>")
+		_ = xml.EscapeText(&site, []byte(values[key]))
+		site.WriteString("</value></property>\n")
+	}
+	return site.String() + "</configuration>\n"
+}
