@@ -45,6 +45,15 @@ type Cluster struct {
 	Queues       []Queue  `json:"queues"`
 	// UsualApps gives, by the queue name that applications report, how many usually ran at once, where above 1.
 	UsualApps map[string]int `json:"usual_apps,omitempty"`
+	Marks     Marks          `json:"marks,omitzero"`
+}
+
+// Marks let the next reading tell whether the costly parts of this one still hold.
+type Marks struct {
+	Totals       string    `json:"totals"`
+	NodesAt      time.Time `json:"nodes_at"`
+	FinishedApps int64     `json:"finished_apps"`
+	AppsAt       time.Time `json:"apps_at"`
 }
 
 // Rules are what the server's configuration says.

@@ -107,3 +107,13 @@ func Problems(err error) []string {
 
 // Line gives all the problems of an error on one line.
 func Line(err error) string { return strings.Join(Problems(err), "; ") }
+
+// Guard runs work and turns a panic into an error. Every goroutine of the wrapper needs it, or a bug would lose the job.
+func Guard(work func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = New(Internal, "panic: %v", cause)
+		}
+	}()
+	return work()
+}

@@ -1,0 +1,177 @@
+package yarn
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"time"
+
+	"github.com/tidwall/gjson"
+	"golang.org/x/sync/errgroup"
+
+	"sparkfit/internal/cluster"
+	"sparkfit/internal/fault"
+)
+
+const (
+	// reuseFor bounds the age of what is taken from the last reading, for changes that no total shows.
+	reuseFor = 10 * time.Minute
+	// manyApps is where a few more finished applications no longer change what is usual.
+	manyApps = 200
+)
+
+// Memory holds the last reading of a cluster, which spares the costly requests while it holds true.
+type Memory interface {
+	// Last gives nil when there is none.
+	Last() *cluster.Cluster
+	Save(c *cluster.Cluster)
+	// Turn waits until no other submission is refreshing the reading, or until it has waited long enough.
+	Turn(ctx context.Context) (done func())
+}
+
+// reading is one look at the cheap endpoints, which are never taken from memory.
+type reading struct {
+	client    *Client
+	local     Conf
+	began     time.Time
+	scheduler gjson.Result
+	marks     cluster.Marks
+}
+
+// Read describes the cluster. Queues and totals are always fresh;
+// nodes, limits and past applications are fetched only if the totals show a change.
+func (c *Client) Read(ctx context.Context, local Conf, memory Memory) (*cluster.Cluster, error) {
+	r := &reading{client: c, local: local, began: time.Now()}
+	var metrics gjson.Result
+	var last *cluster.Cluster
+	err := together(ctx,
+		func(ctx context.Context) (err error) {
+			r.scheduler, err = c.getField(ctx, api+"/scheduler", "scheduler.schedulerInfo", largeReply)
+			return err
+		},
+		func(ctx context.Context) (err error) {
+			last = memory.Last()
+			metrics, err = c.getField(ctx, api+"/metrics", "clusterMetrics", smallReply)
+			return err
+		})
+	if err != nil {
+		return nil, err
+	}
+	r.mark(metrics)
+	if !r.nodesHold(last) || !r.appsHold(last) {
+		defer memory.Turn(ctx)()
+		last = memory.Last()
+	}
+	found, err := r.complete(ctx, last)
+	if err == nil && len(found.Nodes) > 0 && (last == nil || found.Marks != last.Marks) {
+		memory.Save(found)
+	}
+	return found, err
+}
+
+// mark sums up all that shows a change in the nodes or in what runs on them.
+func (r *reading) mark(metrics gjson.Result) {
+	totals := sha256.New()
+	note := func(values ...any) { _, _ = fmt.Fprintln(totals, values...) }
+	note(r.client.startedOn, r.scheduler.Get("capacities").Raw)
+	m := metrics.Map()
+	for _, name := range []string{"activeNodes", "totalNodes", "decommissioningNodes", "totalMB", "totalVirtualCores", "allocatedMB",
+		"allocatedVirtualCores", "containersAllocated", "totalClusterResourcesAcrossPartition", "totalUsedResourcesAcrossPartition"} {
+		note(m[name].Raw)
+	}
+	if m["appsRunning"].Int() > 0 {
+		note(m["appsSubmitted"].Raw)
+	}
+	r.marks = cluster.Marks{
+		Totals:       fmt.Sprintf("%x", totals.Sum(nil)[:8]),
+		FinishedApps: m["appsCompleted"].Int() + m["appsFailed"].Int() + m["appsKilled"].Int(),
+	}
+}
+
+// nodesHold also accepts a list that another submission asked for after this one began.
+func (r *reading) nodesHold(last *cluster.Cluster) bool {
+	if last == nil {
+		return false
+	}
+	at := last.Marks.NodesAt
+	return recent(at) && (last.Marks.Totals == r.marks.Totals || at.After(r.began))
+}
+
+func (r *reading) appsHold(last *cluster.Cluster) bool {
+	return last != nil && recent(last.Marks.AppsAt) &&
+		(last.Marks.FinishedApps == r.marks.FinishedApps || min(last.Marks.FinishedApps, r.marks.FinishedApps) >= manyApps)
+}
+
+func recent(at time.Time) bool {
+	age := time.Since(at)
+	return age >= 0 && age < reuseFor
+}
+
+func (r *reading) complete(ctx context.Context, last *cluster.Cluster) (*cluster.Cluster, error) {
+	now := time.Now().UTC()
+	c := &cluster.Cluster{Format: cluster.Format, Source: r.client.URL, TakenAt: now, Hadoop: r.client.Version, Marks: r.marks}
+	kind := r.scheduler.Get("type").String()
+	c.Scheduler = map[string]cluster.Scheduler{"capacityScheduler": cluster.Capacity, "fairScheduler": cluster.Fair, "fifoScheduler": cluster.FIFO}[kind]
+	if c.Scheduler == "" {
+		return nil, fault.New(fault.BadReply, "%s runs a scheduler that sparkfit does not know", r.client.URL)
+	}
+	var fetches []func(context.Context) error
+	if r.nodesHold(last) {
+		c.Nodes, c.SharedLabels, c.Rules = last.Nodes, last.SharedLabels, last.Rules
+		c.Marks.Totals, c.Marks.NodesAt = last.Marks.Totals, last.Marks.NodesAt
+	} else {
+		c.Marks.NodesAt, fetches = now, r.nodeFetches(c)
+	}
+	if r.appsHold(last) {
+		c.UsualApps, c.Marks.FinishedApps, c.Marks.AppsAt = last.UsualApps, last.Marks.FinishedApps, last.Marks.AppsAt
+	} else if c.Marks.AppsAt = now; r.marks.FinishedApps > 0 {
+		fetches = append(fetches, func(ctx context.Context) (err error) {
+			c.UsualApps, err = r.client.usualApps(ctx, now)
+			return err
+		})
+	}
+	if err := together(ctx, fetches...); err != nil {
+		return nil, err
+	}
+	r.addQueues(c)
+	if err := c.Check(); err != nil {
+		return nil, fault.New(fault.BadReply, "%s describes no usable cluster: %w", r.client.URL, err)
+	}
+	return c, nil
+}
+
+func (r *reading) nodeFetches(c *cluster.Cluster) []func(context.Context) error {
+	return []func(context.Context) error{
+		func(ctx context.Context) (err error) {
+			if c.Nodes, err = r.client.nodes(ctx); err == nil {
+				c.SharedLabels, err = r.client.sharedLabels(ctx, c.Nodes)
+			}
+			return err
+		},
+		func(ctx context.Context) (err error) {
+			c.Rules, err = r.client.rules(ctx, c.Scheduler, r.local)
+			return err
+		},
+	}
+}
+
+func (r *reading) addQueues(c *cluster.Cluster) {
+	switch c.Scheduler {
+	case cluster.Capacity:
+		readCapacity(r.scheduler, c, r.local)
+	case cluster.Fair:
+		c.Cores = cluster.CoresEnforced
+		readFair(r.scheduler.Get("rootQueue"), c, 0)
+	case cluster.FIFO:
+		c.Cores = cluster.CoresIgnored
+	}
+}
+
+// together runs tasks at once, and gives the first error.
+func together(ctx context.Context, tasks ...func(context.Context) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	for _, task := range tasks {
+		group.Go(func() error { return fault.Guard(func() error { return task(ctx) }) })
+	}
+	return group.Wait()
+}

@@ -1,0 +1,105 @@
+package yarn
+
+import (
+	"cmp"
+	"context"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"sparkfit/internal/cluster"
+	"sparkfit/internal/spark"
+)
+
+// Conf looks up a key of Hadoop's, and gives "" if it is unset.
+type Conf func(key string) string
+
+const calculatorKey = "yarn.scheduler.capacity.resource-calculator"
+
+// rules reads the container limits from the server's own configuration, or the best thing left if that is forbidden.
+func (c *Client) rules(ctx context.Context, scheduler cluster.Scheduler, local Conf) (cluster.Rules, error) {
+	// 2.7 heeds only the query, later releases only the Accept header.
+	properties, err := c.getField(ctx, "/conf?format=json", "properties", smallReply)
+	if err == nil {
+		server := map[string]string{}
+		each(properties, func(p gjson.Result) {
+			if key := p.Get("key").Str; strings.HasPrefix(key, "yarn.") {
+				server[key] = strings.TrimSpace(p.Get("value").String())
+			}
+		})
+		rules := rulesOf(func(key string) string { return server[key] }, scheduler)
+		rules.Calculator = cmp.Or(rules.Calculator, calculator(local))
+		return rules, nil
+	}
+	if !refused(err) {
+		return cluster.Rules{}, err
+	}
+	rules := rulesOf(local, scheduler)
+	overview, err := c.get(ctx, api+"/scheduler-overview", smallReply)
+	if err != nil && !refused(err) {
+		return rules, err
+	}
+	if wrapped := overview.Get("scheduler"); wrapped.Exists() {
+		overview = wrapped
+	}
+	rules.Caveat = "the server's /conf cannot be read: the container limits come from the local yarn-site.xml or Hadoop's defaults"
+	if least := resources(overview.Get("minimumAllocation")); least.Memory > 0 && least.Cores > 0 {
+		rules.Min, rules.Max = least, resources(overview.Get("maximumAllocation"))
+		rules.Caveat = "the server's /conf cannot be read: the step comes from the local yarn-site.xml or Hadoop's default"
+		if scheduler != cluster.Fair {
+			rules.Step, rules.Caveat = least, ""
+		}
+	}
+	return rules, nil
+}
+
+func rulesOf(conf Conf, scheduler cluster.Scheduler) cluster.Rules {
+	rules := cluster.Rules{
+		Min:                allocation(conf, "minimum", cluster.Resources{Memory: spark.GB, Cores: 1}),
+		Max:                allocation(conf, "maximum", cluster.Resources{Memory: 8 * spark.GB, Cores: 4}),
+		MasterLabel:        conf("yarn.node-labels.am.default-node-label-expression"),
+		Calculator:         calculator(conf),
+		SharedDefaultQueue: isFalse(conf("yarn.scheduler.fair.user-as-default-queue")) || isFalse(conf("yarn.scheduler.fair.allow-undeclared-pools")),
+		ShuffleService:     strings.Contains(conf("yarn.nodemanager.aux-services"), "spark"),
+	}
+	rules.Step = rules.Min
+	if scheduler == cluster.Fair {
+		rules.Step = allocation(conf, "increment", cluster.Resources{Memory: spark.GB, Cores: 1})
+	}
+	rules.Step = rules.Step.Max(cluster.Resources{Memory: 1, Cores: 1})
+	return rules
+}
+
+// allocation reads one of the minimum, maximum and increment allocations. A resource type's own key beats the scheduler's.
+func allocation(conf Conf, which string, fallback cluster.Resources) cluster.Resources {
+	first := func(resource, unit string) string {
+		return cmp.Or(conf("yarn.resource-types."+resource+"."+which+"-allocation"), conf("yarn.scheduler."+which+"-allocation-"+unit))
+	}
+	r := overlay(fallback, first("memory-mb", "mb"), first("vcores", "vcores"))
+	r.GPUs, _ = strconv.Atoi(conf("yarn.resource-types.yarn.io/gpu." + which + "-allocation"))
+	return r
+}
+
+// overlay replaces the parts of r that are given as valid text.
+func overlay(r cluster.Resources, memory, cores string) cluster.Resources {
+	if mb, err := spark.ParseMB(memory); err == nil {
+		r.Memory = mb
+	}
+	if n, err := strconv.Atoi(cores); err == nil && n >= 0 {
+		r.Cores = n
+	}
+	return r
+}
+
+func calculator(conf Conf) cluster.Enforcement {
+	switch name := conf(calculatorKey); {
+	case strings.HasSuffix(name, ".DominantResourceCalculator"):
+		return cluster.CoresEnforced
+	case strings.HasSuffix(name, ".DefaultResourceCalculator"):
+		return cluster.CoresIgnored
+	}
+	return ""
+}
+
+func isFalse(value string) bool { return strings.EqualFold(value, "false") }
