@@ -151,7 +151,7 @@ func (k *krb5Conf) forLibrary() *config.Config {
 	}
 	for path, values := range k.values {
 		section, rest, _ := strings.Cut(path, "/")
-		if realm, ok := strings.CutSuffix(rest, "/kdc"); ok && section == "realms" {
+		if realm, ok := strings.CutSuffix(rest, "/kdc"); ok && section == "realms" && !strings.Contains(realm, "/") {
 			c.Realms = append(c.Realms, config.Realm{Realm: realm, KDC: kdcAddresses(values)})
 		} else if section == "domain_realm" {
 			c.DomainRealm[strings.ToLower(rest)] = values[0]
