@@ -16,7 +16,7 @@ type Run struct {
 	End time.Time `json:"end,omitzero"` // the application's end, or else the last time in the log
 	// Complete is true when the log records the application's end, which does not mean that it succeeded.
 	Complete bool `json:"complete"`
-	// Compacted is true when the History Server has dropped finished jobs, so that totals and peaks are partial.
+	// Compacted is true when parts of the log are gone, as after the History Server's compaction, so figures are partial.
 	Compacted       bool `json:"compacted,omitempty"`
 	UnparsableLines int  `json:"unparsable_lines"`
 
@@ -104,7 +104,7 @@ type Memory struct {
 	MajorGCs       int64   `json:"major_gcs,omitempty"` // the most of any executor
 	// Collector is "g1", "parallel" or "other", from the executors' Java options and the Java release.
 	Collector string `json:"collector,omitempty"`
-	// CacheEvicted is true when a job that caches filled the pool, or Spark recorded a dropped block.
+	// CacheEvicted is true when a job that caches filled nine tenths of the pool. Spark logs no eviction.
 	CacheEvicted bool `json:"cache_evicted,omitempty"`
 }
 

@@ -1,0 +1,106 @@
+package eventlog
+
+import (
+	"bytes"
+	"math"
+)
+
+// fields visits the keys of a line of JSON in order, at any depth, without building anything.
+// It reads the events that make up the bulk of a log, whose keys of interest are unambiguous without their path.
+type fields struct {
+	line []byte
+	at   int
+}
+
+// next moves to the next key's value, and gives the key, or nil at the end.
+func (f *fields) next() []byte {
+	for {
+		text := f.quoted()
+		if text == nil {
+			return nil
+		}
+		if f.peek() == ':' {
+			f.at++
+			return text
+		}
+	}
+}
+
+// quoted moves past the next string and gives it with its escapes, or nil if there is none.
+func (f *fields) quoted() []byte {
+	line, start := f.line, f.at
+	for start < len(line) && line[start] != '"' {
+		start++
+	}
+	start++
+	for end := start; end < len(line); end++ {
+		n := bytes.IndexByte(line[end:], '"')
+		if n < 0 {
+			break
+		}
+		end += n
+		slashes := 0
+		for line[end-1-slashes] == '\\' {
+			slashes++
+		}
+		if slashes%2 == 0 {
+			f.at = end + 1
+			return line[start:end]
+		}
+	}
+	f.at = len(line)
+	return nil
+}
+
+// peek moves past spaces and gives the next byte, or 0 at the end.
+func (f *fields) peek() byte {
+	for ; f.at < len(f.line); f.at++ {
+		if c := f.line[f.at]; c != ' ' {
+			return c
+		}
+	}
+	return 0
+}
+
+// text gives the value, with its escapes, if it is a string.
+func (f *fields) text() []byte {
+	if f.peek() != '"' {
+		return nil
+	}
+	return f.quoted()
+}
+
+// count gives the value if it is a whole number, and otherwise 0. Spark writes -1 for unknown.
+func (f *fields) count() int64 {
+	f.peek()
+	var n int64
+	at := f.at
+	for ; at < len(f.line) && f.line[at]-'0' <= 9; at++ {
+		if n >= math.MaxInt64/100 {
+			return 0
+		}
+		n = n*10 + int64(f.line[at]-'0')
+	}
+	f.at = at
+	return n
+}
+
+// skipTo moves to the first closing bracket that a key follows, which is the end of the present value if that
+// holds no other of its kind. Stopping early is harmless, and one search is far quicker than visiting each key.
+func (f *fields) skipTo(bracket byte) {
+	for {
+		n := bytes.IndexByte(f.line[f.at:], bracket)
+		if n < 0 {
+			f.at = len(f.line)
+			return
+		}
+		f.at += n + 1
+		for c := f.peek(); c == '}' || c == ']' || c == ','; c = f.peek() {
+			f.at++
+		}
+		// No string holds a bare quote, and none is followed by a letter, so this is not inside one.
+		if rest := f.line[f.at:]; len(rest) > 1 && rest[0] == '"' && (rest[1]|0x20)-'a' < 26 {
+			return
+		}
+	}
+}

@@ -1,0 +1,175 @@
+package eventlog
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"net/url"
+	"os"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sparkfit/internal/fault"
+	"sparkfit/internal/hadoop"
+)
+
+// Access is what it takes to reach HDFS and a History Server. Local files need none of it.
+type Access struct {
+	Conf   *hadoop.Config
+	Client *hadoop.Client
+	User   string // hadoop.User's
+}
+
+// Folder is a place that holds logs. It is safe for concurrent use.
+type Folder struct{ place place }
+
+type place interface {
+	find(ctx context.Context, appID string) ([]Log, error)
+	list(ctx context.Context) ([]Log, error)
+	Close() error
+}
+
+// OpenFolder takes a path, or a file, hdfs, http or https URI, as spark.eventLog.dir or a History Server's address is.
+// The URI may also name one log, a zip of logs, or one application's page on the server.
+func OpenFolder(ctx context.Context, uri string, access Access) (Folder, error) {
+	scheme, rest, _ := strings.Cut(uri, ":")
+	if !strings.HasPrefix(rest, "/") || strings.Contains(scheme, "/") {
+		return openLocal(uri)
+	}
+	// Hadoop's paths are not escaped, so % and # stand for themselves.
+	authority, dir := "", rest
+	if after, hasAuthority := strings.CutPrefix(rest, "//"); hasAuthority {
+		authority, dir, _ = strings.Cut(after, "/")
+	}
+	dir = path.Join("/", dir)
+	switch strings.ToLower(scheme) {
+	case "file":
+		return openLocal(dir)
+	case "hdfs":
+		return within(ctx, func() (Folder, error) {
+			files, err := openHDFS(ctx, authority, access)
+			return Folder{directory{files: files, dir: dir, prefix: "hdfs://" + authority}}, err
+		})
+	case "http", "https":
+		address, err := url.Parse(uri)
+		if err != nil {
+			return Folder{}, fault.New(fault.BadSetting, "the History Server's address is not a URL: %w", errors.Unwrap(err))
+		}
+		return Folder{newHistoryServer(address, access.Client)}, nil
+	}
+	return Folder{}, fault.New(fault.BadSetting, "logs in %s: storage are read through a History Server: give its URL", scheme)
+}
+
+func openLocal(name string) (Folder, error) {
+	if !strings.EqualFold(path.Ext(name), ".zip") {
+		return Folder{directory{files: localFiles{}, dir: name}}, nil
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return Folder{}, err
+	}
+	archive, err := unzip(file)
+	return Folder{directory{files: archive, dir: ".", prefix: name + "/"}}, err
+}
+
+// Find gives the logs of an application's attempts, first to last, without listing the folder.
+// It gives none, and no error, for an application that has no log there.
+func (f Folder) Find(ctx context.Context, appID string) ([]Log, error) {
+	if appID == "" || strings.ContainsAny(appID, "/.") {
+		return nil, fault.New(fault.BadSetting, "%q is not an application id", appID)
+	}
+	return within(ctx, func() ([]Log, error) { return f.place.find(ctx, appID) })
+}
+
+// List gives all the logs, newest first.
+func (f Folder) List(ctx context.Context) ([]Log, error) {
+	return within(ctx, func() ([]Log, error) {
+		logs, err := f.place.list(ctx)
+		slices.SortFunc(logs, func(a, b Log) int {
+			if order := b.Modified.Compare(a.Modified); order != 0 {
+				return order
+			}
+			return cmp.Compare(b.Location, a.Location)
+		})
+		return logs, err
+	})
+}
+
+// Close ends the use of the folder's logs too.
+func (f Folder) Close() error { return f.place.Close() }
+
+// directory is a place in a file system.
+type directory struct {
+	files
+	dir    string
+	prefix string // makes a name into a location
+}
+
+func (d directory) log(name string, info fs.FileInfo) Log {
+	l := Log{Location: d.prefix + name, Modified: info.ModTime(), files: d.files, name: name, rolling: info.IsDir()}
+	l.AppID, l.Attempt = identify(info.Name())
+	if !l.rolling {
+		l.Size, l.InProgress = info.Size(), strings.HasSuffix(name, inProgressSuffix)
+	}
+	return l
+}
+
+func (d directory) list(context.Context) ([]Log, error) {
+	self, err := d.Stat(d.dir)
+	if err != nil {
+		return nil, err
+	}
+	if !self.IsDir() {
+		return []Log{d.log(d.dir, self)}, nil
+	}
+	entries, err := d.ReadDir(d.dir)
+	var logs []Log
+	for _, info := range entries {
+		if _, isPart := partIndex(info); isPart {
+			return []Log{d.log(d.dir, self)}, nil
+		}
+		if name := info.Name(); !strings.HasPrefix(name, ".") && (!info.IsDir() || strings.HasPrefix(name, rollingPrefix)) {
+			logs = append(logs, d.log(path.Join(d.dir, name), info))
+		}
+	}
+	return logs, err
+}
+
+func (d directory) find(ctx context.Context, appID string) ([]Log, error) {
+	logs, err := d.probe(ctx, appID)
+	if err != nil || len(logs) > 0 { // client mode has no attempts
+		return logs, err
+	}
+	// An attempt that died before it started Spark left no log.
+	const mostMissing = 2
+	for attempt, missing := 1, 0; missing <= mostMissing; attempt++ {
+		found, err := d.probe(ctx, appID+"_"+strconv.Itoa(attempt))
+		if err != nil {
+			return nil, err
+		}
+		if missing++; len(found) > 0 {
+			logs, missing = append(logs, found...), 0
+		}
+	}
+	return logs, nil
+}
+
+// probe gives the log of one attempt, if there is one.
+func (d directory) probe(ctx context.Context, attempt string) ([]Log, error) {
+	for _, name := range namesOf(attempt) {
+		name = path.Join(d.dir, name)
+		info, err := d.Stat(name)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		log, err := d.log(name, info).Stat(ctx)
+		return []Log{log}, err
+	}
+	return nil, nil
+}

@@ -1,0 +1,84 @@
+package eventlog
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"sparkfit/internal/replay"
+	"sparkfit/internal/spark"
+)
+
+// samples gives a folder of logs from elsewhere, and the figures that another reader found in each.
+func samples(t *testing.T) (string, map[string]map[string]any) {
+	t.Helper()
+	dir := os.Getenv("SPARKFIT_SAMPLE_LOGS")
+	if dir == "" {
+		t.Skip("set SPARKFIT_SAMPLE_LOGS to a folder of event logs with an expected.json")
+	}
+	data, err := os.ReadFile(filepath.Join(dir, "expected.json"))
+	must(t, err)
+	var expected map[string]map[string]any
+	must(t, json.Unmarshal(data, &expected))
+	return dir, expected
+}
+
+func TestSamplesGiveTheExpectedFigures(t *testing.T) {
+	dir, expected := samples(t)
+	for name, want := range expected {
+		t.Run(name, func(t *testing.T) {
+			r := mustRead(t, filepath.Join(dir, name))
+			data, err := json.Marshal(r)
+			must(t, err)
+			var got map[string]any
+			must(t, json.Unmarshal(data, &got))
+			for field, key := range map[string]string{"master": spark.Master, "executor_memory": spark.ExecutorMemory} {
+				if value, set := r.Settings[key]; set {
+					got[field] = value
+				}
+			}
+			for field := range want {
+				if diff := cmp.Diff(want[field], got[field]); diff != "" {
+					t.Errorf("%s: %s", field, diff)
+				}
+			}
+			t.Logf("%d bytes; %+v; %+v; failed %v", len(data), r.Work, r.Failures, r.Failed)
+		})
+	}
+}
+
+func TestReplayGivesTheLongStagesOfYARNSamples(t *testing.T) {
+	const longMillis = 2000
+	dir, expected := samples(t)
+	checked := 0
+	for name, figures := range expected {
+		if figures["master"] != "yarn" {
+			continue
+		}
+		s, err := only(t, filepath.Join(dir, name)).scan(t.Context(), func(*summary) bool { return false })
+		must(t, err)
+		slots := s.finish().PeakSlots() // which also puts the stages in order
+		// Stages that overlap share the slots, so they are replayed and timed together.
+		for stages := s.finished; len(stages) > 0; {
+			n, start, end := 1, stages[0].FirstLaunch, stages[0].LastFinish
+			for ; n < len(stages) && stages[n].Submitted < end; n++ {
+				start, end = min(start, stages[n].FirstLaunch), max(end, stages[n].LastFinish)
+			}
+			if end-start >= longMillis {
+				checked++
+				ratio := float64(replay.New(stages[:n], start, end).Millis(slots)) / float64(end-start)
+				t.Logf("%s: %d stages on %d slots took %d ms; the replay gives %.3f of that", name, n, slots, end-start, ratio)
+				if ratio < 0.85 || ratio > 1.15 {
+					t.Error("that is not within 15%")
+				}
+			}
+			stages = stages[n:]
+		}
+	}
+	if checked == 0 {
+		t.Error("no sample has a long stage on YARN")
+	}
+}

@@ -1,0 +1,185 @@
+package eventlog
+
+import (
+	"bytes"
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+
+	"sparkfit/internal/replay"
+	"sparkfit/internal/run"
+	"sparkfit/internal/spark"
+)
+
+// Past these counts a run gets its totals but no replay, so that memory stays bounded.
+const (
+	maxReplayTasks  = 10_000_000
+	maxReplayStages = 200_000
+	// maxTimedTasks bounds one stage, whose tasks take three times the room until it ends.
+	maxTimedTasks = 2_000_000
+)
+
+type stageKey struct{ id, attempt int64 }
+
+func (k *stageKey) read(key []byte, f *fields) {
+	switch string(key) {
+	case "Stage ID":
+		k.id = f.count()
+	case "Stage Attempt ID":
+		k.attempt = f.count()
+	}
+}
+
+// stage is an attempt of a stage that has not ended.
+type stage struct {
+	submitted, firstLaunch, lastFinish int64
+	width, succeeded                   int
+	runMillis                          int64
+	shuffle                            run.Shuffle
+	rddCode, sampled, outOfMemory      bool
+	timings                            []timing
+}
+
+type timing struct {
+	launch  int32 // since the launch of the first task to end
+	millis  uint32
+	records float32
+}
+
+func (s *summary) open(key stageKey) *stage {
+	if len(s.active) >= maxReplayStages { // Spark drops events under load, so some stages never end
+		s.finishStages()
+	}
+	st := &stage{}
+	s.active[key] = st
+	return st
+}
+
+func (s *summary) stageSubmitted(f fields) {
+	s.hasWork = true
+	var of stageKey
+	var st stage
+	var rdd []byte
+	inSQL := false
+	for key := f.next(); key != nil; key = f.next() {
+		switch string(key) {
+		case "Number of Tasks":
+			st.width = int(f.count())
+		case "Submission Time":
+			st.submitted = s.saw(f.count())
+		case "Name":
+			rdd = f.text()
+			s.Work.Python = s.Work.Python || string(rdd) == "PythonRDD" || string(rdd) == "RRDD"
+		case "Number of Partitions":
+			if string(rdd) == "ShuffledRDD" || string(rdd) == "CoGroupedRDD" || string(rdd) == "SubtractedRDD" {
+				s.Work.WidestRDDShuffle = max(s.Work.WidestRDDShuffle, int(f.count()))
+			}
+		case "Use Memory":
+			s.Work.Caches = s.Work.Caches || f.peek() == 't'
+		case "Details": // Spark SQL lists files and reads schemas in jobs that belong to no query
+			inSQL = inSQL || bytes.HasPrefix(f.text(), []byte("org.apache.spark.sql."))
+		case "spark.sql.execution.id":
+			inSQL = true
+		case "spark.streaming.internal.batchTime", "sql.streaming.queryId":
+			s.Work.Streaming = true
+		case spark.ShufflePartitions: // the code may have set it on the session
+			s.Settings[spark.ShufflePartitions] = clip(string(f.text()))
+		default:
+			of.read(key, &f)
+		}
+	}
+	st.rddCode = !inSQL
+	*s.open(of) = st
+}
+
+func (s *summary) record(st *stage, t *task, succeeded bool) {
+	if succeeded {
+		st.succeeded++
+		st.shuffle.Bytes += t.shuffleRead
+		st.shuffle.MemorySpillBytes += t.memorySpill
+	}
+	st.runMillis += t.runMillis
+	if t.launch == 0 || t.finish < t.launch {
+		return
+	}
+	if len(st.timings) == maxTimedTasks {
+		s.heldTasks = maxReplayTasks
+	}
+	if s.heldTasks++; !s.replayable() {
+		return
+	}
+	if st.timings == nil {
+		st.firstLaunch = t.launch
+		st.timings = make([]timing, 0, min(st.width, 1024))
+	}
+	st.lastFinish = max(st.lastFinish, t.finish)
+	st.timings = append(st.timings, timing{
+		launch:  int32(min(max(t.launch-st.firstLaunch, math.MinInt32), math.MaxInt32)),
+		millis:  uint32(min(t.finish-t.launch, math.MaxUint32)),
+		records: float32(t.inputRecords + t.shuffleRecords),
+	})
+}
+
+func (s *summary) replayable() bool {
+	return s.heldTasks <= maxReplayTasks && s.Work.Stages <= maxReplayStages
+}
+
+func (s *summary) stageCompleted(f fields) {
+	var of stageKey
+	for key := f.next(); key != nil && string(key) != "RDD Info"; key = f.next() {
+		of.read(key, &f)
+	}
+	s.close(of)
+}
+
+func (s *summary) finishStages() {
+	byID := func(a, b stageKey) int { return cmp.Or(cmp.Compare(a.id, b.id), cmp.Compare(a.attempt, b.attempt)) }
+	for _, key := range slices.SortedFunc(maps.Keys(s.active), byID) {
+		s.close(key)
+	}
+}
+
+func (s *summary) close(key stageKey) {
+	st := s.active[key]
+	if st == nil {
+		return
+	}
+	delete(s.active, key)
+	work := &s.Work
+	work.Stages++
+	st.width = max(st.width, st.succeeded)
+	work.WidestStage = max(work.WidestStage, st.width)
+	if st.rddCode || st.submitted == 0 {
+		s.unmanaged("RDD code")
+	}
+	if st.rddCode && st.shuffle.Bytes > 0 { // the code may have renamed the RDD
+		work.WidestRDDShuffle = max(work.WidestRDDShuffle, st.width)
+	}
+	if st.shuffle.Bytes > work.LargestShuffle.Bytes {
+		work.LargestShuffle = st.shuffle
+		work.LargestShuffle.Partitions = st.width
+	}
+	if st.sampled {
+		s.sampledMillis += st.runMillis
+	}
+	if len(st.timings) == 0 {
+		return
+	}
+	if skew, found := st.skew(int(key.id)); found && worse(skew, work.Skew) {
+		work.Skew = skew
+	}
+	if s.replayable() {
+		s.finished = append(s.finished, st.forReplay())
+	}
+}
+
+func (st *stage) forReplay() replay.Stage {
+	slices.SortFunc(st.timings, func(a, b timing) int { return cmp.Compare(a.launch, b.launch) })
+	first := st.firstLaunch + int64(st.timings[0].launch)
+	tasks := make([]uint32, len(st.timings))
+	for i, t := range st.timings {
+		tasks[i] = t.millis
+	}
+	return replay.Stage{Submitted: min(cmp.Or(st.submitted, first), first), FirstLaunch: first, LastFinish: st.lastFinish, Tasks: tasks}
+}

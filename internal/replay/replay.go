@@ -1,0 +1,139 @@
+// Package replay schedules a run's tasks again on another number of task slots.
+//
+// Each task takes as long as it did. A stage waits for those that had ended before it began, and then for as long
+// as the driver took in between. Stages that overlap share the slots first come, first served, as in Spark.
+package replay
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Stage is one attempt of a stage. Times are milliseconds, on any one clock.
+type Stage struct {
+	Submitted, FirstLaunch, LastFinish int64
+	Tasks                              []uint32 // durations, in the order of launch
+}
+
+// Trace is a run, ready to be replayed.
+type Trace struct {
+	phases     []phase
+	start, end int64
+}
+
+// phase is a set of stages that overlapped. Between two phases the driver works alone.
+type phase struct {
+	steps      []step // in order of submission
+	tasks      int
+	start, end int64
+	shortest   int64 // the time that it takes with a slot for each task
+}
+
+type step struct {
+	Stage
+	after []int // the steps that ended between the previous step's submission and this one's
+	delay int64 // from the last end or submission before it to when it could start
+}
+
+// New arranges the stages of an application that ran from start to end. It reorders stages.
+func New(stages []Stage, start, end int64) Trace {
+	slices.SortStableFunc(stages, func(a, b Stage) int { return cmp.Compare(a.Submitted, b.Submitted) })
+	trace := Trace{start: start, end: end}
+	for len(stages) > 0 {
+		n, busyUntil := 1, stages[0].LastFinish
+		for ; n < len(stages) && stages[n].Submitted < busyUntil; n++ {
+			busyUntil = max(busyUntil, stages[n].LastFinish)
+		}
+		trace.phases = append(trace.phases, newPhase(stages[:n], busyUntil))
+		stages = stages[n:]
+	}
+	return trace
+}
+
+func newPhase(stages []Stage, end int64) phase {
+	// The wait for the first executor is the same whatever their number, so a phase starts with its first task.
+	p := phase{steps: make([]step, len(stages)), start: end, end: end}
+	byEnd := make([]int, len(stages))
+	for i, stage := range stages {
+		byEnd[i] = i
+		p.tasks += len(stage.Tasks)
+		p.start = min(p.start, stage.FirstLaunch)
+	}
+	slices.SortStableFunc(byEnd, func(a, b int) int { return cmp.Compare(stages[a].LastFinish, stages[b].LastFinish) })
+	last := p.start
+	for i, stage := range stages {
+		n := 0
+		for ; n < len(byEnd) && byEnd[n] < i && stages[byEnd[n]].LastFinish <= stage.Submitted; n++ {
+			last = max(last, stages[byEnd[n]].LastFinish)
+		}
+		p.steps[i] = step{Stage: stage, after: byEnd[:n], delay: max(0, stage.Submitted-last)}
+		byEnd, last = byEnd[n:], max(last, stage.Submitted)
+	}
+	p.shortest = new(player).play(p, p.tasks)
+	return p
+}
+
+// Millis gives the application's run time on so many slots.
+func (t Trace) Millis(slots int) int64 {
+	var stages, replayed int64
+	var pl player
+	for _, p := range t.phases {
+		stages += p.end - p.start
+		if slots >= p.tasks {
+			replayed += p.shortest
+		} else {
+			replayed += pl.play(p, slots)
+		}
+	}
+	return max(0, t.end-t.start-stages) + replayed
+}
+
+// player holds the memory that one phase after another is played in.
+type player struct {
+	free []int64 // a min-heap of the times at which the slots fall free
+	ends []int64
+}
+
+func (pl *player) play(p phase, slots int) (end int64) {
+	pl.ends = pl.ends[:0]
+	pl.free = append(pl.free[:0], 0)
+	if slots < p.tasks {
+		pl.free = append(pl.free, make([]int64, slots-1)...)
+	}
+	var ready int64
+	for _, s := range p.steps {
+		for _, earlier := range s.after {
+			ready = max(ready, pl.ends[earlier])
+		}
+		ready += s.delay
+		finish := ready
+		for _, duration := range s.Tasks {
+			done := max(ready, pl.free[0]) + int64(duration)
+			finish = max(finish, done)
+			if slots < p.tasks {
+				pl.occupy(done)
+			}
+		}
+		pl.ends = append(pl.ends, finish)
+		end = max(end, finish)
+	}
+	return end
+}
+
+// occupy keeps the first free slot busy until a time. It is container/heap's Fix without the calls,
+// which would cost more than reading the log.
+func (pl *player) occupy(until int64) {
+	free, at := pl.free, 0
+	for child := 1; child < len(free); child = 2*at + 1 {
+		var right int
+		if child+1 < len(free) && free[child+1] < free[child] {
+			right = 1
+		}
+		child += right
+		if free[child] >= until {
+			break
+		}
+		free[at], at = free[child], child
+	}
+	free[at] = until
+}
