@@ -11,9 +11,12 @@ type Needs struct {
 	HeapPerSlot     spark.MB `json:"heap_per_slot_mb,omitempty"`
 	HeapPerExecutor spark.MB `json:"heap_per_executor_mb,omitempty"`
 	HeapPerJob      spark.MB `json:"heap_per_job_mb,omitempty"` // spread over the executors, as a cache is
+	// LeastHeap holds however few slots an executor has, since one task may have used all that was measured.
+	LeastHeap spark.MB `json:"least_heap_mb,omitempty"`
 
 	OverheadPerSlot     spark.MB `json:"overhead_per_slot_mb,omitempty"`
 	OverheadPerExecutor spark.MB `json:"overhead_per_executor_mb,omitempty"`
+	LeastOverhead       spark.MB `json:"least_overhead_mb,omitempty"`
 
 	Slots             int `json:"slots,omitempty"` // task slots that the job puts to use
 	ShufflePartitions int `json:"shuffle_partitions,omitempty"`
@@ -43,10 +46,10 @@ type Reasons struct {
 
 // Heap gives the heap that each of so many executors, of so many task slots each, needs; 0 without evidence.
 func (n Needs) Heap(slots, executors int) spark.MB {
-	return n.HeapPerExecutor + spark.MB(slots)*n.HeapPerSlot + n.HeapPerJob/spark.MB(max(1, executors))
+	return max(n.LeastHeap, n.HeapPerExecutor+spark.MB(slots)*n.HeapPerSlot) + n.HeapPerJob/spark.MB(max(1, executors))
 }
 
 // Overhead gives the room outside the heap that an executor of so many task slots needs; 0 without evidence.
 func (n Needs) Overhead(slots int) spark.MB {
-	return n.OverheadPerExecutor + spark.MB(slots)*n.OverheadPerSlot
+	return max(n.LeastOverhead, n.OverheadPerExecutor+spark.MB(slots)*n.OverheadPerSlot)
 }
