@@ -38,6 +38,10 @@ func Find(name string, env Env) (Installation, error) {
 			return newInstallation(path, env), nil
 		}
 	}
+	if name == "spark2-submit" || name == "spark3-submit" {
+		// A script that probes for these names finds sparkfit's link, where it would have gone on to spark-submit.
+		return Find("spark-submit", env)
+	}
 	return Installation{}, fault.New(fault.NoSpark, "no %s other than sparkfit itself on PATH or in SPARK_HOME", name)
 }
 
