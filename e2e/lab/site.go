@@ -44,7 +44,11 @@ func (c *Cluster) NewSite(options SiteOptions) (*Site, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.newSite(spark, quickJVM, options)
+	jvmFlags, err := spark.warmUp()
+	if err != nil {
+		return nil, err
+	}
+	return c.newSite(spark, jvmFlags, options)
 }
 
 func (c *Cluster) newSite(spark Spark, jvmFlags string, options SiteOptions) (*Site, error) {
@@ -63,7 +67,7 @@ func (c *Cluster) newSite(spark Spark, jvmFlags string, options SiteOptions) (*S
 			"PATH=" + strings.Join([]string{filepath.Join(dir, "bin"), filepath.Dir(spark.Submit()), os.Getenv("PATH")}, ":"),
 			"HOME=" + dir, "USER=etl", "HADOOP_USER_NAME=etl", "LANG=C.UTF-8", "JAVA_HOME=" + javaHome,
 			"SPARK_HOME=" + spark.Home, "SPARK_CONF_DIR=" + filepath.Join(dir, "conf"), "HADOOP_CONF_DIR=" + c.ConfDir,
-			"SPARK_LOCAL_IP=" + Host, "PYSPARK_PYTHON=" + spark.Python, "SPARK_SUBMIT_OPTS=" + quickJVM,
+			"SPARK_LOCAL_DIRS=" + dir, "SPARK_LOCAL_IP=" + Host, "PYSPARK_PYTHON=" + spark.Python, "SPARK_SUBMIT_OPTS=" + quickJVM,
 		},
 	}
 	err = errors.Join(
@@ -100,7 +104,6 @@ func (s *Site) defaults(jvmFlags string, options SiteOptions) string {
 		"spark.yarn.appMasterEnv.PYSPARK_PYTHON":           s.Spark.Python,
 		"spark.executorEnv.SPARK_LOCAL_IP":                 Host,
 		"spark.driver.host":                                Host,
-		"spark.local.dir":                                  s.Dir,
 		"spark.ui.enabled":                                 "false",
 		"spark.driver.defaultJavaOptions":                  jvmFlags + " -XX:+UseSerialGC",
 		"spark.yarn.am.extraJavaOptions":                   jvmFlags + " -XX:+UseSerialGC",
