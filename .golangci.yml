@@ -1,0 +1,77 @@
+version: "2"
+
+run:
+  build-tags: [e2e, slow]
+  allow-parallel-runners: true
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - dupl
+    - durationcheck
+    - errorlint
+    - gochecknoinits
+    - gocognit
+    - gocritic
+    - intrange
+    - makezero
+    - misspell
+    - nilnesserr
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+    - usestdlibvars
+    - usetesting
+    - wastedassign
+  settings:
+    depguard:
+      rules:
+        pure:
+          files:
+            - "**/profiles/*.go"
+            - "**/internal/{advice,cluster,job,run,settings,spark}/*.go"
+            - "!$test"
+          list-mode: strict
+          allow:
+            - $gostd
+            - github.com/dustin/go-humanize
+            - github.com/hashicorp/go-multierror
+            - sparkfit/profiles
+            - sparkfit/internal/advice
+            - sparkfit/internal/cluster
+            - sparkfit/internal/fault
+            - sparkfit/internal/job
+            - sparkfit/internal/run
+            - sparkfit/internal/settings
+            - sparkfit/internal/spark
+          deny:
+            - { pkg: os, desc: pure packages do no I/O }
+            - { pkg: io/, desc: pure packages do no I/O }
+            - { pkg: net$, desc: pure packages do no I/O }
+            - { pkg: net/http, desc: pure packages do no I/O }
+            - { pkg: log, desc: pure packages do no I/O }
+            - { pkg: syscall, desc: pure packages do no I/O }
+        product:
+          files: ["!**/e2e/**"]
+          deny:
+            - { pkg: sparkfit/e2e, desc: the product and its quick tests need only Go }
+    gocognit:
+      min-complexity: 30
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+  exclusions:
+    presets: [comments, std-error-handling]
+    rules:
+      - { path: _test\.go, linters: [errcheck], text: WriteString|\.Write` }
+
+formatters:
+  enable: [gofmt]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
