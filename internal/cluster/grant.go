@@ -60,11 +60,12 @@ func (g Grant) Rejected() bool {
 // Grant gives how many executors YARN is sure to grant, wherever the masters land.
 func (a *Allowance) Grant(ask Ask) Grant { return a.grant(ask, a.counted(a.Round(ask.Executor))) }
 
-// Room gives how many executors a plan should ask for at most: what YARN grants, without crossing
-// the user limit and without putting more cores on a node than it has, even where YARN would allow either.
+// Fits is Grant without putting more cores on a node than it has, even where YARN would.
+func (a *Allowance) Fits(ask Ask) Grant { return a.grant(ask, a.Round(ask.Executor)) }
+
+// Room is Fits within Total: a plan does not count on the one container that may cross the user limit.
 func (a *Allowance) Room(ask Ask) Grant {
-	executor := a.Round(ask.Executor)
-	g := a.grant(ask, executor)
+	executor, g := a.Round(ask.Executor), a.Fits(ask)
 	var masters Resources
 	if a.sharesPool() {
 		masters = a.counted(a.Round(ask.Master)).Times(max(1, ask.Jobs))
