@@ -19,6 +19,8 @@ const (
 	maxZstdWindow      = 128 << 20 // that of zstd's highest level
 )
 
+const zstdMagic = "\x28\xb5\x2f\xfd"
+
 var errBomb = fmt.Errorf("it expands more than %d times, which no event log does", maxExpansion)
 
 var zstdDecoders sync.Pool
@@ -33,7 +35,7 @@ func decompress(stored io.Reader) (text io.Reader, release func(), err error) {
 	starts := func(prefix string) bool { return bytes.HasPrefix(magic, []byte(prefix)) }
 	release = func() {}
 	switch {
-	case starts("\x28\xb5\x2f\xfd"):
+	case starts(zstdMagic):
 		return unzstd(in)
 	case starts(lz4Magic):
 		return &blocks{source: in, decode: lz4Block}, release, nil

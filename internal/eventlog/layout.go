@@ -69,7 +69,7 @@ func partIndex(info fs.FileInfo) (int, bool) {
 
 func (l Log) parts() (parts, error) {
 	if !l.rolling {
-		return parts{files: []part{{name: l.name}}}, nil
+		return parts{files: []part{{name: l.name, size: l.Size}}}, nil
 	}
 	entries, err := l.files.ReadDir(l.name)
 	if err != nil {

@@ -46,13 +46,15 @@ func (l Log) Stat(ctx context.Context) (Log, error) {
 // Read summarises the whole log, or as much of it as has been written. It gives up when ctx ends.
 func (l Log) Read(ctx context.Context) (run.Run, error) {
 	return within(ctx, func() (run.Run, error) {
-		s, err := l.scan(ctx, func(*summary) bool { return false })
+		s, err := l.scan(ctx, never)
 		if err != nil {
 			return run.Run{}, err
 		}
 		return s.finish(), nil
 	})
 }
+
+func never(*summary) bool { return false }
 
 // Header reads only the log's first lines.
 func (l Log) Header(ctx context.Context) (run.Header, error) {
@@ -132,7 +134,11 @@ func (in *scanner) scan(ctx context.Context, p part) error {
 		return err
 	}
 	defer func() { _ = file.Close() }()
-	text, release, err := decompress(tap{file, in.heardStored})
+	return in.scanStream(ctx, file)
+}
+
+func (in *scanner) scanStream(ctx context.Context, stored io.Reader) error {
+	text, release, err := decompress(tap{stored, in.heardStored})
 	if err != nil {
 		return err
 	}

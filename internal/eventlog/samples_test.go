@@ -2,11 +2,13 @@ package eventlog
 
 import (
 	"encoding/json"
+	"io"
 	"os"
 	"path/filepath"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/tidwall/gjson"
 
 	"sparkfit/internal/replay"
 	"sparkfit/internal/spark"
@@ -45,7 +47,9 @@ func TestSamplesGiveTheExpectedFigures(t *testing.T) {
 					t.Errorf("%s: %s", field, diff)
 				}
 			}
-			t.Logf("%d bytes; %+v; %+v; failed %v", len(data), r.Work, r.Failures, r.Failed)
+			if len(data) > 4<<10 {
+				t.Errorf("the summary takes %d bytes", len(data))
+			}
 		})
 	}
 }
@@ -58,9 +62,10 @@ func TestReplayGivesTheLongStagesOfYARNSamples(t *testing.T) {
 		if figures["master"] != "yarn" {
 			continue
 		}
-		s, err := only(t, filepath.Join(dir, name)).scan(t.Context(), func(*summary) bool { return false })
+		s, err := only(t, filepath.Join(dir, name)).scan(t.Context(), never)
 		must(t, err)
-		slots := s.finish().PeakSlots() // which also puts the stages in order
+		r := s.finish() // which also puts the stages in order
+		launches := launchesIn(t, filepath.Join(dir, name))
 		// Stages that overlap share the slots, so they are replayed and timed together.
 		for stages := s.finished; len(stages) > 0; {
 			n, start, end := 1, stages[0].FirstLaunch, stages[0].LastFinish
@@ -69,6 +74,14 @@ func TestReplayGivesTheLongStagesOfYARNSamples(t *testing.T) {
 			}
 			if end-start >= longMillis {
 				checked++
+				// Under dynamic allocation a stage's own count is not the run's peak.
+				executors := map[string]bool{}
+				for _, task := range launches {
+					if at := task.Get("Launch Time").Int(); start <= at && at <= end {
+						executors[task.Get("Executor ID").Str] = true
+					}
+				}
+				slots := len(executors) * r.Executors.Slots
 				ratio := float64(replay.New(stages[:n], start, end).Millis(slots)) / float64(end-start)
 				t.Logf("%s: %d stages on %d slots took %d ms; the replay gives %.3f of that", name, n, slots, end-start, ratio)
 				if ratio < 0.85 || ratio > 1.15 {
@@ -81,4 +94,17 @@ func TestReplayGivesTheLongStagesOfYARNSamples(t *testing.T) {
 	if checked == 0 {
 		t.Error("no sample has a long stage on YARN")
 	}
+}
+
+func launchesIn(t *testing.T, path string) []gjson.Result {
+	t.Helper()
+	file, err := os.Open(path)
+	must(t, err)
+	defer file.Close()
+	stream, release, err := decompress(file)
+	must(t, err)
+	defer release()
+	text, err := io.ReadAll(stream)
+	must(t, err)
+	return gjson.GetBytes(text, `..#(Event=="SparkListenerTaskStart")#.Task Info`).Array()
 }

@@ -144,14 +144,21 @@ func (s *summary) jobEnded(event gjson.Result) {
 	s.saw(event.Get("Completion Time").Int())
 	s.Jobs++
 	failed := event.Get("Job Result.Result").Str == "JobFailed"
-	message, _, _ := strings.Cut(event.Get("Job Result.Exception.Message").Str, "\n")
+	reason := event.Get("Job Result.Exception.Message").Str
+	message, _, _ := strings.Cut(reason, "\n")
 	// Adaptive execution cancels the jobs that it no longer needs.
 	if strings.Contains(message, " cancelled") && !strings.Contains(message, "Job aborted") && !strings.Contains(message, "shut down") {
 		return
 	}
 	s.Failed, s.lastJobFailed = failed, failed
-	if failed {
-		s.FailedJobs++
+	if !failed {
+		return
+	}
+	s.FailedJobs++
+	// The task's own end may be missing: Spark drops events under load, and Ending skips them.
+	if failure := run.Classify(reason); failure.Cause.OfMemory() && strings.Contains(message, "Lost task") &&
+		!s.Failures.Has(failure.Cause) && !s.Executors.OtherProfiles {
+		s.Failures.Add(failure)
 	}
 }
 
