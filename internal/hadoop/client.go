@@ -29,6 +29,7 @@ const (
 // Client reads Hadoop's web interfaces. It is safe for concurrent use.
 // It follows no redirect and, like the JVM, ignores http_proxy, so credentials reach only the server that is asked.
 type Client struct {
+	creds      Credentials
 	transport  *http.Transport
 	user       func() string
 	siteRoots  func() (*x509.CertPool, error)
@@ -42,6 +43,7 @@ type Client struct {
 // NewClient reads no file and calls no server until a request needs it.
 func NewClient(conf *Config, creds Credentials) *Client {
 	c := &Client{
+		creds:        creds,
 		user:         sync.OnceValue(func() string { return realUser(conf, creds) }),
 		siteRoots:    sync.OnceValues(func() (*x509.CertPool, error) { return loadSiteRoots(conf, creds.CAFile) }),
 		login:        sync.OnceValues(func() (*client.Client, error) { return login(creds) }),

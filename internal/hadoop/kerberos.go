@@ -15,8 +15,9 @@ import (
 )
 
 // Kerberos gives a client that is logged in, from the job's keytab or else the ticket cache.
+// It is the caller's own, since gokrb5's clients cannot call a KDC concurrently.
 func (c *Client) Kerberos(ctx context.Context) (*client.Client, error) {
-	return awaitKDC(ctx, c.login)
+	return awaitKDC(ctx, func() (*client.Client, error) { return login(c.creds) })
 }
 
 // awaitKDC returns when ctx ends, though call goes on: gokrb5 takes no context, and waits 5 s for each KDC.
