@@ -15,6 +15,8 @@ type Policy struct {
 	Now       time.Time     // the zero time forgets no run
 	Observe   time.Duration // how long a job is watched before its memory is lowered
 	RaiseOnly bool
+	// Unread is set while some run's log is still to be read. It may hold the job's peak.
+	Unread bool
 	// Attended is for advice that a person will weigh: the count may then rest on a single run.
 	Attended bool
 }
@@ -66,6 +68,8 @@ func (h history) whyHold(policy Policy) string {
 	switch {
 	case policy.RaiseOnly:
 		return "not lowered: learn is raise-only"
+	case policy.Unread:
+		return "not lowered: an earlier run's log is still to be read"
 	case !last.clean():
 		return "not lowered: the last run did not end cleanly"
 	case !last.wellSampled():

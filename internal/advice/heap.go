@@ -57,9 +57,10 @@ func (h history) heap(hold string) heapNeed {
 	} else {
 		need.raise(e.given(last, last.size.Heap, hold), last.slots)
 	}
-	for i, r := range h.unmended().where(past.exhaustedHeap) {
+	failures := h.unmended().where(past.exhaustedHeap)
+	for _, r := range failures {
 		size := failureStep * r.size.Heap
-		if i > 0 && r.Failed { // one step was not enough
+		if r.Failed && r.size.Heap > failures[0].size.Heap { // one step was not enough
 			size = max(size, largestGood)
 		}
 		need.raise(e.given(r, size, r.heapFailure()), last.slots)

@@ -16,6 +16,9 @@ type Store struct{ dir string }
 // New names a state folder; "" is one that holds nothing and cannot be written.
 func New(dir string) Store { return Store{dir} }
 
+// Dir gives the state folder's path.
+func (s Store) Dir() string { return s.dir }
+
 func (s Store) path(name string) (string, error) {
 	if s.dir == "" {
 		return "", fault.New(fault.StateDir, "no state folder: HOME is not set")
