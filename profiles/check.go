@@ -17,11 +17,11 @@ func (p *planner) check() {
 	case idle.Limit.Kind == cluster.MasterTooLarge:
 		p.warn(Rejected, "the job will be rejected: %s exceeds %s; %s", p.describeMaster(), idle.Limit, p.smallerMaster(p.idle.Largest))
 	case idle.Rejected():
-		p.warn(Rejected, "the job will be rejected: an executor of %s exceeds %s%s", describe(r.Executor), idle.Limit, p.nearest(1, "it passes"))
+		p.warn(Rejected, "the job will be rejected: an executor of %s exceeds %s%s", r.Executor.Describe(), idle.Limit, p.nearest(1, "it passes"))
 	case idle.Count < r.Executors:
 		p.warn(CutShort, "only %d of %d executors fit, for lack of %s%s", idle.Count, r.Executors, idle.Limit, p.nearest(r.Executors, "all fit"))
 	case now.Count < r.Executors && p.plan.Settings[spark.ExecutorInstances] == "":
-		p.warn(CutShort, "only %d of %d executors fit until other jobs free %s", now.Count, r.Executors, now.Limit)
+		p.warn(Busy, "only %d of %d executors fit until other jobs free %s", now.Count, r.Executors, now.Limit)
 	case p.idle.Fits(ask).Count < r.Executors:
 		p.note("YARN ignores vcores here, and will put more of the job's cores on the nodes than they have")
 	}
@@ -30,21 +30,6 @@ func (p *planner) check() {
 	}
 	p.checkSettings()
 	p.checkPinsAgainstHistory()
-}
-
-func describe(process spark.Process) string {
-	parts := []string{fmt.Sprintf("%s heap", process.Heap), fmt.Sprintf("%s overhead", process.Overhead)}
-	if process.OffHeap > 0 {
-		parts = append(parts, fmt.Sprintf("%s off-heap", process.OffHeap))
-	}
-	if process.PySpark > 0 {
-		parts = append(parts, fmt.Sprintf("%s PySpark", process.PySpark))
-	}
-	text := fmt.Sprintf("%s (%s) and %s", process.Container(), strings.Join(parts, " + "), spark.Count(process.Cores, "core"))
-	if process.GPUs > 0 {
-		text += " and " + spark.Count(process.GPUs, "GPU")
-	}
-	return text
 }
 
 // nearest names the least change of shape at which so many executors are granted.
@@ -76,7 +61,7 @@ func (p *planner) masterName() string {
 }
 
 func (p *planner) describeMaster() string {
-	return p.masterName() + ", of " + describe(p.request.Master) + ","
+	return p.masterName() + ", of " + p.request.Master.Describe() + ","
 }
 
 // smallerMaster names the largest master that fits in room.
@@ -99,7 +84,7 @@ func (p *planner) smallerMaster(room cluster.Resources) string {
 func (p *planner) checkSettings() {
 	r, conf := p.request, p.Job.Conf
 	if r.Slots(r.Executor.Cores) == 0 {
-		p.warn(Rejected, "Spark will refuse to start: an executor of %s has no room for one task", describe(r.Executor))
+		p.warn(Rejected, "Spark will refuse to start: an executor of %s has no room for one task", r.Executor.Describe())
 	}
 	if r.Dynamic && r.MaxExecutors > 0 && r.Executors > r.MaxExecutors {
 		p.warn(Rejected, "Spark will refuse to start: dynamic allocation starts with %d executors, above %s=%d; lower the one or raise the other",

@@ -30,7 +30,9 @@ func (p *planner) conclude() {
 	plan.Allowance, plan.Cluster = p.idle.Total, cluster.Sum(p.idle.Nodes()).Size
 	plan.Held = plan.Master.Rounded.Plus(plan.Executor.Rounded.Times(min(count, p.idle.Grant(ask).Count)))
 	plan.Fill = p.idle.Fills(ask)
+	plan.LongLived, plan.Runs = p.longLived() != "", p.Needs.Runs
 	p.listPins()
+	p.noteHistory()
 	p.check()
 }
 
@@ -53,4 +55,18 @@ func (p *planner) listPins() {
 		}
 	}
 	slices.SortStableFunc(p.plan.Decisions, func(a, b Decision) int { return position[a.Key] - position[b.Key] })
+}
+
+// noteHistory passes on why history has not changed a size.
+func (p *planner) noteHistory() {
+	needs := p.Needs
+	if needs.Runs > 0 {
+		p.note("history holds %s of this job", spark.Count(needs.Runs, "run"))
+	}
+	if needs.Heap(1, 1) == 0 && needs.Why.Heap != "" {
+		p.note("heap: %s", needs.Why.Heap)
+	}
+	if needs.Slots == 0 && needs.Why.Slots != "" {
+		p.note("count: %s", needs.Why.Slots)
+	}
 }

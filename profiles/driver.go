@@ -10,7 +10,7 @@ import (
 // sizeDriver changes the driver only with a reason: history, or a limit that would reject the job.
 func (p *planner) sizeDriver() {
 	reason := "from history: " + cmp.Or(p.Needs.Why.Driver, "its earlier runs")
-	if p.Needs.DriverHeap > 0 {
+	if p.Needs.DriverHeap > p.unwrappedDriverHeap() {
 		p.set(spark.DriverMemory, p.Needs.DriverHeap, "%s", reason)
 	}
 	if !p.Job.ClusterMode() {
@@ -38,4 +38,13 @@ func (p *planner) trimDriver() {
 	if heap := p.request.MasterOverhead.LargestHeap(most.Memory); driver.Heap > heap && heap >= spark.MinHeap {
 		p.set(spark.DriverMemory, heap, "%s", reason)
 	}
+}
+
+// unwrappedDriverHeap holds in client mode too, where the driver is no container.
+func (p *planner) unwrappedDriverHeap() spark.MB {
+	heap, err := spark.ParseMB(p.Job.Conf.Get(spark.DriverMemory))
+	if err != nil {
+		return spark.DefaultHeap
+	}
+	return heap
 }

@@ -17,6 +17,10 @@ type Plan struct {
 	Outcome
 	Master  Container `json:"master"`
 	Dynamic bool      `json:"dynamic"`
+	// LongLived marks a stream or an interactive session.
+	LongLived bool `json:"long_lived,omitempty"`
+	// Runs is how many of the job's earlier runs the plan rests on.
+	Runs int `json:"history_runs"`
 	// Limit is what stops one more executor.
 	Limit     string            `json:"limit"`
 	Allowance cluster.Resources `json:"allowance"`
@@ -76,6 +80,7 @@ const (
 	Rejected      WarningKind = "rejected" // by YARN or by Spark, at once
 	CutShort      WarningKind = "cut-short"
 	Waits         WarningKind = "waits" // in ACCEPTED
+	Busy          WarningKind = "busy"  // cut short only until other jobs end
 	UnmetNeed     WarningKind = "unmet-need"
 	Misconfigured WarningKind = "misconfigured"
 )

@@ -59,7 +59,7 @@ func (c *Cluster) Allowance(t Tenant) (*Allowance, error) {
 		return nil, err
 	}
 	a := &Allowance{Queue: leaf.Path, Apps: leaf.Apps, cluster: c, leaf: leaf, user: t.User, reservesAlone: !c.hadoopAtLeast(2, 8),
-		UsualApps: max(1, c.UsualApps[leaf.Path], c.UsualApps[leaf.Name()]),
+		UsualApps: c.UsualAppsIn(leaf),
 		Largest:   c.cappedByNodes(cmp.Or(leaf.MaxContainer, c.Rules.Max))}
 	a.assume(assumed)
 	if err := a.findPools(t); err != nil {

@@ -31,3 +31,6 @@ func UsualConcurrency(spans []Span) int {
 	slices.Sort(together)
 	return max(1, together[len(together)/2])
 }
+
+// UsualAppsIn gives how many applications usually run at once in a queue. Older releases report a leaf by its name alone.
+func (c *Cluster) UsualAppsIn(q Queue) int { return max(1, c.UsualApps[q.Path], c.UsualApps[q.Name()]) }

@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"slices"
 	"strings"
 
 	"sparkfit/internal/spark"
@@ -30,9 +31,10 @@ func OfConf(conf spark.Conf) []Value {
 
 // Misspelt gives the keys under sparkfit's prefix that are neither settings nor its own marks.
 func Misspelt(conf spark.Conf) []spark.Setting {
+	marks := []string{spark.Injected, spark.Generated, spark.Replaced, spark.Digest}
 	var unknown []spark.Setting
 	for _, s := range conf.WithPrefix(KeyPrefix) {
-		if !Has(strings.TrimPrefix(s.Key, KeyPrefix)) && s.Key != spark.Injected && s.Key != spark.Generated && s.Key != spark.Digest {
+		if !Has(strings.TrimPrefix(s.Key, KeyPrefix)) && !slices.Contains(marks, s.Key) {
 			unknown = append(unknown, s)
 		}
 	}

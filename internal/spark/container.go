@@ -1,6 +1,9 @@
 package spark
 
-import "math"
+import (
+	"fmt"
+	"math"
+)
 
 // Spark's defaults and limits for a JVM in a container.
 const (
@@ -53,3 +56,19 @@ type Process struct {
 
 // Container gives the memory that Spark asks YARN for, before YARN rounds it.
 func (p Process) Container() MB { return p.Heap + p.Overhead + p.OffHeap + p.PySpark }
+
+// Describe gives the container and its parts: "8704m (8192m heap + 512m overhead) and 4 cores".
+func (p Process) Describe() string {
+	parts := fmt.Sprintf("%s heap + %s overhead", p.Heap, p.Overhead)
+	if p.OffHeap > 0 {
+		parts += fmt.Sprintf(" + %s off-heap", p.OffHeap)
+	}
+	if p.PySpark > 0 {
+		parts += fmt.Sprintf(" + %s PySpark", p.PySpark)
+	}
+	text := fmt.Sprintf("%s (%s) and %s", p.Container(), parts, Count(p.Cores, "core"))
+	if p.GPUs > 0 {
+		text += " and " + Count(p.GPUs, "GPU")
+	}
+	return text
+}

@@ -45,3 +45,8 @@ func (j Job) Language() Language {
 	}
 	return JVM
 }
+
+// Programs lists the names of Spark's commands under which sparkfit acts as their wrapper.
+func Programs() []string {
+	return []string{"spark-submit", "spark2-submit", "spark3-submit", "spark-shell", "pyspark", "spark-sql"}
+}

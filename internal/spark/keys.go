@@ -64,6 +64,8 @@ const (
 	Injected = "spark.sparkfit.injected"
 	// Generated lists, with commas, the keys that sparkfit wrote into a spark-defaults.conf.
 	Generated = "spark.sparkfit.generated"
+	// Replaced holds, in the form of Injected, the site's own values that Generated took the place of.
+	Replaced = "spark.sparkfit.replaced"
 	// Digest identifies a recurring job.
 	Digest = "spark.sparkfit.digest"
 )

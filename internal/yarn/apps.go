@@ -15,8 +15,8 @@ import (
 
 // AppQuery selects applications. A zero field selects all.
 type AppQuery struct {
-	Tag, User     string
-	FinishedSince time.Time
+	Tag, User                   string
+	StartedSince, FinishedSince time.Time
 }
 
 // App is an application as the ResourceManager remembers it.
@@ -41,8 +41,10 @@ func (c *Client) Apps(ctx context.Context, query AppQuery) ([]App, error) {
 	if query.User != "" {
 		params.Set("user", query.User)
 	}
-	if !query.FinishedSince.IsZero() {
-		params.Set("finishedTimeBegin", strconv.FormatInt(query.FinishedSince.UnixMilli(), 10))
+	for name, since := range map[string]time.Time{"startedTimeBegin": query.StartedSince, "finishedTimeBegin": query.FinishedSince} {
+		if !since.IsZero() {
+			params.Set(name, strconv.FormatInt(since.UnixMilli(), 10))
+		}
 	}
 	list, err := c.getField(ctx, api+"/apps?"+params.Encode(), "apps", largeReply)
 	var apps []App

@@ -1,0 +1,65 @@
+// Command sparkfit sizes Spark jobs for a YARN cluster. Under the name spark-submit it is a drop-in wrapper.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"sparkfit/internal/fault"
+	"sparkfit/internal/report"
+	"sparkfit/internal/spark"
+	"sparkfit/submit"
+)
+
+// version is set when a release is built.
+var version string
+
+func main() { os.Exit(run(os.Args)) }
+
+func run(argv []string) int {
+	began := time.Now()
+	name, args := filepath.Base(argv[0]), argv[1:]
+	var err error
+	switch {
+	case slices.Contains(spark.Programs(), name):
+		err = wrap(began, name, nil, args)
+	case len(args) > 0 && args[0] == "submit" && !asksForHelp(args[1:]):
+		flags, rest := leadingSettings(args[1:])
+		err = wrap(began, "spark-submit", flags, rest)
+	case submit.LooksLikeSubmit(args) && newApp().Command(args[0]) == nil:
+		err = wrap(began, "spark-submit", nil, args)
+	default:
+		err = newApp().Run(argv)
+	}
+	return exitStatus(err)
+}
+
+func asksForHelp(args []string) bool {
+	return len(args) == 1 && (args[0] == "--help" || args[0] == "-h")
+}
+
+// exitStatus reports an error. One made by cli.Exit chooses its status, and may have nothing more to say.
+func exitStatus(err error) int {
+	if err == nil {
+		return 0
+	}
+	status := 1
+	if coded, ok := errors.AsType[cli.ExitCoder](err); ok {
+		status = coded.ExitCode()
+	}
+	if err.Error() != "" {
+		for _, problem := range fault.Problems(err) {
+			fmt.Fprintln(os.Stderr, "sparkfit: error:", report.Printable(problem))
+		}
+	}
+	if code, named := fault.CodeOf(err); named {
+		fmt.Fprintln(os.Stderr, "sparkfit: hint:", code.Hint())
+	}
+	return status
+}

@@ -1,0 +1,86 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+	"golang.org/x/term"
+
+	"sparkfit/internal/report"
+	"sparkfit/internal/settings"
+	"sparkfit/internal/sizing"
+	"sparkfit/internal/spark"
+	"sparkfit/profiles"
+	"sparkfit/submit"
+)
+
+func planCommand() *cli.Command {
+	compare := &cli.BoolFlag{Name: "compare", Usage: "set all the profiles side by side", DisableDefaultText: true}
+	return &cli.Command{
+		Name:            "plan",
+		Usage:           "show what a job would be given, and why; run nothing",
+		ArgsUsage:       "[-- SPARK-SUBMIT-ARGS]",
+		HideHelpCommand: true,
+		Flags:           slices.Concat([]cli.Flag{jsonFlag(), compare}, clusterFlags(), jobFlags(), settingFlags()),
+		Action:          plan,
+	}
+}
+
+func plan(c *cli.Context) error {
+	given, err := givenCluster(c)
+	if err != nil {
+		return err
+	}
+	s, err := loadSubmission(c, c.Args().Slice())
+	if err != nil {
+		return err
+	}
+	if reason := s.Command.PassThrough; reason != "" && reason != submit.NoResource && len(s.Command.Args) > 0 {
+		return fmt.Errorf("sparkfit would pass these arguments through untouched, since %s", reason)
+	}
+	if s.Job.Conf.Pinned(spark.Master) && !s.Job.OnYARN() {
+		return errors.New("sparkfit would pass these arguments through untouched, since their master is not yarn")
+	}
+	ctx, cancel := deadline(c, s)
+	defer cancel()
+	in, err := s.Gather(ctx, given)
+	if err != nil {
+		return err
+	}
+	if in.Stale != nil {
+		report.Say(c.App.ErrWriter, "%s", report.FromSnapshot(in.Cluster, in.Stale))
+	}
+	if c.Bool("compare") {
+		return compareProfiles(c, s, in)
+	}
+	made, err := s.Plan(in, s.Profile)
+	if err != nil {
+		return err
+	}
+	if s.Settings.Mode != settings.ModeOn {
+		made.Notes = append(made.Notes, fmt.Sprintf("the mode is %s, so the job would be submitted unchanged", s.Settings.Mode))
+	}
+	if c.Bool("json") {
+		return report.JSON(c.App.Writer, made)
+	}
+	return report.Plan(c.App.Writer, made, term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("NO_COLOR") == "")
+}
+
+func compareProfiles(c *cli.Context, s *sizing.Submission, in sizing.Inputs) error {
+	all := profiles.Builtin()
+	if _, err := profiles.Named(s.Profile.Name); err != nil {
+		all = append(all, s.Profile)
+	}
+	compared := make([]report.Compared, len(all))
+	for i, profile := range all {
+		made, err := s.Plan(in, profile)
+		compared[i] = report.Compare(profile.Name, made, err)
+	}
+	if c.Bool("json") {
+		return report.JSON(c.App.Writer, map[string]any{"profiles": compared})
+	}
+	return report.Comparison(c.App.Writer, compared)
+}
