@@ -95,7 +95,7 @@ func (f *fields) skipTo(bracket byte) {
 			return
 		}
 		f.at += n + 1
-		for c := f.peek(); c == '}' || c == ']' || c == ','; c = f.peek() {
+		for c := f.peek(); c == '}' || c == ']' || c == ',' || c == '{'; c = f.peek() {
 			f.at++
 		}
 		// No string holds a bare quote, and none is followed by a letter, so this is not inside one.

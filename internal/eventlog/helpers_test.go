@@ -1,7 +1,13 @@
 package eventlog
 
 import (
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
+
+	"github.com/klauspost/compress/zstd"
 
 	"sparkfit/internal/run"
 )
@@ -37,4 +43,55 @@ func mustRead(t testing.TB, path string) run.Run {
 	r, err := only(t, path).Read(t.Context())
 	must(t, err)
 	return r
+}
+
+// write makes files in a new folder, and gives the folder.
+func write(t testing.TB, files map[string]string) string {
+	t.Helper()
+	dir := t.TempDir()
+	for name, text := range files {
+		path := filepath.Join(dir, name)
+		must(t, os.MkdirAll(filepath.Dir(path), 0o755))
+		must(t, os.WriteFile(path, []byte(text), 0o600))
+	}
+	return dir
+}
+
+// streamFiles gives the same stream for any name.
+type streamFiles struct {
+	localFiles
+	io.Reader
+}
+
+func (s streamFiles) Open(string) (io.ReadCloser, error) { return io.NopCloser(s.Reader), nil }
+
+func logOf(stored io.Reader) Log { return Log{files: streamFiles{Reader: stored}} }
+
+func summarise(t testing.TB, text string) run.Run {
+	t.Helper()
+	r, err := logOf(strings.NewReader(text)).Read(t.Context())
+	must(t, err)
+	return r
+}
+
+// fixture gives a log of a real run of Spark 4.1.2, compressed by Spark's own codec.
+func fixture(t testing.TB, codec string) string {
+	t.Helper()
+	data, err := os.ReadFile("../../testdata/eventlog/sql-join." + codec)
+	must(t, err)
+	return string(data)
+}
+
+func plainFixture(t testing.TB) string {
+	t.Helper()
+	text, err := zstd.DecodeTo(nil, []byte(fixture(t, "zstd")))
+	must(t, err)
+	return string(text)
+}
+
+func packed(t testing.TB, text string) string {
+	t.Helper()
+	encoder, err := zstd.NewWriter(nil)
+	must(t, err)
+	return string(encoder.EncodeAll([]byte(text), nil))
 }

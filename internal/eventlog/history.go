@@ -34,10 +34,10 @@ func newHistoryServer(address *url.URL, client *hadoop.Client) historyServer {
 	root := address.Path
 	for _, page := range []string{applicationsPath, "/history/"} {
 		// A gateway may have /history/ in its own path; an application's id always has a number in it.
-		if before, after, found := strings.Cut(root, page); found {
-			appID, _, _ := strings.Cut(strings.TrimPrefix(after, "/"), "/")
+		if at := strings.LastIndex(root, page); at >= 0 {
+			appID, _, _ := strings.Cut(strings.TrimPrefix(root[at+len(page):], "/"), "/")
 			if page == applicationsPath || strings.ContainsAny(appID, "0123456789") {
-				root, server.appID = before, appID
+				root, server.appID = root[:at], appID
 				break
 			}
 		}

@@ -1,0 +1,151 @@
+package eventlog
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"sparkfit/internal/eventlog/logtest"
+	"sparkfit/internal/run"
+)
+
+var header = logtest.Header("application_1_0001", "job")
+
+func sql(name, fields string) string { return `{"Event":"` + sqlEvent + name + `",` + fields + "}\n" }
+
+func lost(executor int, byApp bool, message string) string {
+	reason := `{"Reason":"ExecutorLostFailure","Exit Caused By App":` + logtest.Quote(byApp) + `,"Loss Reason":` + logtest.Quote(message) + `}`
+	return logtest.Task{Executor: executor, Reason: reason}.Line(0)
+}
+
+func thrown(class, trace string) string {
+	return `{"Reason":"ExceptionFailure","Class Name":"` + class + `","Stack Trace":[{"Line Number":1}],"Full Stack Trace":` + logtest.Quote(trace) + `}`
+}
+
+func removed(executor string, at int64, message string) string {
+	return logtest.Event("ExecutorRemoved", `"Timestamp":%d,"Executor ID":%q,"Removed Reason":%q`, logtest.Epoch+at, executor, message)
+}
+
+func jobEnd(failure string) string {
+	if failure == "" {
+		return logtest.Event("JobEnd", `"Job Result":{"Result":"JobSucceeded"}`)
+	}
+	return logtest.Event("JobEnd", `"Job Result":{"Result":"JobFailed","Exception":{"Message":%q}}`, failure)
+}
+
+func TestFailuresAreToldApart(t *testing.T) {
+	const (
+		killed  = "Container killed by YARN for exceeding physical memory limits. 2.5 GB of 2 GB physical memory used."
+		exit143 = "Container from a bad node: c on host: h. Exit status: 143. Diagnostics: Killed by external signal"
+		oom     = "java.lang.OutOfMemoryError: Java heap space"
+	)
+	type counts = map[run.Cause]int
+	for _, c := range []struct {
+		name, events string
+		want         counts
+		failed       bool
+	}{
+		{"one kill, told three times", lost(1, true, killed) + lost(1, true, killed) + removed("1", 0, killed), counts{run.ContainerKill: 1}, false},
+		{"YARN's signal on a full heap", removed("1", 0, exit143) + lost(1, true, exit143), counts{run.HeapOOM: 1}, false},
+		{"the same signal at shutdown", removed("1", 0, exit143), nil, false},
+		{"a lost node", lost(1, false, "gone"), counts{run.NotTheJob: 1}, false},
+		{"a writer's wrapping", logtest.Task{Reason: thrown("SparkException", "Task failed\nCaused by: "+oom)}.Line(0), counts{run.HeapOOM: 1}, false},
+		{"a killed copy", logtest.Task{Reason: `{"Reason":"TaskKilled","Kill Reason":"` + oom + `"}`}.Line(0), nil, false},
+		{"the driver", jobEnd("") + sql("ExecutionEnd", `"errorMessage":"`+oom+`"`), counts{run.DriverOOM: 1}, true},
+		{"a task's, passed on", jobEnd("Job aborted: Lost task 1: "+oom) + sql("ExecutionEnd", `"errorMessage":"`+oom+`"`), counts{run.HeapOOM: 1}, true},
+		{"a failure that the code caught", jobEnd("Job aborted") + jobEnd(""), nil, false},
+		{"a job that was not needed", jobEnd("Job 3 cancelled part of cancelled job group"), nil, false},
+		{"a job cut off", jobEnd("Job 3 cancelled because SparkContext was shut down"), nil, true},
+	} {
+		r := summarise(t, header+c.events+logtest.End(1))
+		if diff := cmp.Diff(c.want, r.Failures.Counts); diff != "" || r.Failed != c.failed {
+			t.Errorf("%s: failed is %v; %s", c.name, r.Failed, diff)
+		}
+	}
+}
+
+func TestOperatorsOutsideThePoolAreNoticed(t *testing.T) {
+	for _, c := range []struct {
+		node, text      string
+		managed, python bool
+	}{
+		{"WholeStageCodegen (1)", "", true, false},
+		{"Scan parquet db.t", "FileScan parquet anything(x)", true, false},
+		{"HashAggregate", "HashAggregate(keys=[k#1], functions=[partial_max(cast(a#2 as decimal(10,2))), count(1)])", true, false},
+		{"Project", "Project [(a#1 + 1) AS b#2, lookup(a#1) AS c#3]", false, false},
+		{"Window", "Window [collect_list(a#1, 0, 0) windowspecdefinition(k#2)]", false, false},
+		{"ObjectHashAggregate", "", false, false},
+		{"Scan ExistingRDD", "", false, false},
+		{"ArrowEvalPython", "", false, true},
+	} {
+		plan := sql("ExecutionStart", `"sparkPlanInfo":{"nodeName":"Exchange","simpleString":"","children":[{"nodeName":"Sort","children":[],`+
+			`"metrics":[{"name":"x"}]},{"nodeName":"`+c.node+`","simpleString":"`+c.text+`","children":[],"metrics":[]}],"metrics":[]}`)
+		if work := summarise(t, header+plan+logtest.Stage(0, logtest.Task{})).Work; work.ManagedOnly != c.managed || work.Python != c.python {
+			t.Errorf("%s %s: %+v", c.node, c.text, work)
+		}
+	}
+}
+
+func TestRDDCodeGivesItsShuffleAndCache(t *testing.T) {
+	r := summarise(t, header+
+		logtest.Event("BlockManagerAdded", `"Block Manager ID":{"Executor ID":"1"},"Maximum Memory":1000`)+
+		logtest.Event("StageSubmitted", `"Stage Info":{"Stage ID":0,"RDD Info":[{"Name":"PythonRDD","Storage Level":{"Use Memory":true},`+
+			`"Number of Partitions":900},{"Name":"ShuffledRDD","Number of Partitions":300}],"Submission Time":1}`)+
+		logtest.Task{Heap: 2000, Pool: 950}.Line(0))
+	if w := r.Work; w.ManagedOnly || !w.Python || !w.Caches || w.WidestRDDShuffle != 300 || !r.CacheEvicted {
+		t.Errorf("%+v, evicted %v", w, r.CacheEvicted)
+	}
+}
+
+func TestExecutorsAreCountedOverTime(t *testing.T) {
+	other := strings.Replace(logtest.Executor(9, 16, 0), `Id":0`, `Id":1`, 1)
+	r := summarise(t, logtest.Header("a", "job", "spark.task.cpus", "2")+other+
+		logtest.Executor(1, 4, 1000)+logtest.Executor(2, 4, 2000)+removed("1", 5000, "idle")+logtest.Executor(3, 4, 6000)+
+		logtest.Stage(0, logtest.Task{Executor: 1, Millis: 300, Heap: 10}, logtest.Task{Executor: 9, Heap: 99})+
+		logtest.Stage(1, logtest.Task{Executor: 2, Millis: 100})+logtest.End(10_000))
+	want := run.Executors{Cores: 4, Slots: 2, Peak: 2, Seconds: 4 + 8 + 4, OtherProfiles: true}
+	if r.Executors != want || r.PeakHeapBytes != 10 || r.SampleCoverage != 0.75 {
+		t.Errorf("%+v, peak %d, coverage %v", r.Executors, r.PeakHeapBytes, r.SampleCoverage)
+	}
+}
+
+func TestSkew(t *testing.T) {
+	usual := slices.Repeat([]logtest.Task{{Millis: 2000, Records: 100}}, 7)
+	for name, c := range map[string]struct {
+		last logtest.Task
+		want run.Skew
+	}{
+		"one large task": {logtest.Task{Millis: 20_000, Records: 2000}, run.Skew{Stage: 3, TimeRatio: 10, DataRatio: 20}},
+		"a slow node":    {logtest.Task{Millis: 20_000, Records: 100}, run.Skew{}},
+		"one that dies": {
+			logtest.Task{Millis: 3000, Reason: thrown("java.lang.OutOfMemoryError", "")}, run.Skew{Stage: 3, TimeRatio: 1.5, OutOfMemory: true},
+		},
+	} {
+		if got := summarise(t, header+logtest.Stage(3, append(slices.Clone(usual), c.last)...)).Work.Skew; got != c.want {
+			t.Errorf("%s: %+v", name, got)
+		}
+	}
+}
+
+func TestTextThatLooksLikeAFieldIsText(t *testing.T) {
+	trap := logtest.Quote(`]},"Executor Run Time":999,"Stage ID":7,\`)
+	line := strings.Replace(logtest.Task{Millis: 5}.Line(0), `"Accumulables":[]`, `"Accumulables":[{"Name":`+trap+`,"Update":[[1],"],"],"Value":`+trap+`}]`, 1)
+	if r := summarise(t, header+line); r.TaskRunMillis != 5 || r.TaskCount != 1 {
+		t.Errorf("%+v", r.Tasks)
+	}
+}
+
+func TestSummaryHoldsNoSecret(t *testing.T) {
+	r := summarise(t, logtest.Header("a", "job", "spark.hadoop.fs.s3a.key", "hunter2", "spark.executor.extraJavaOptions",
+		"-Dkey=hunter2 -XX:+UseParallelGC", "spark.executor.memory", "3g")+
+		sql("ExecutionStart", `"sparkPlanInfo":{"nodeName":"Filter","simpleString":"Filter (key#1 = hunter2(x)"}`)+
+		logtest.Task{Reason: thrown("hunter2", "hunter2")}.Line(0)+jobEnd("hunter2"))
+	data, err := json.Marshal(r)
+	must(t, err)
+	if strings.Contains(string(data), "hunter2") || r.Executor().Heap != 3072 || r.Collector != "parallel" {
+		t.Error(string(data))
+	}
+}

@@ -1,0 +1,39 @@
+package run
+
+import "testing"
+
+// The messages follow the wording in Spark's and Hadoop's sources.
+func TestClassify(t *testing.T) {
+	for _, c := range []struct {
+		name, message string
+		task, driver  Cause
+	}{
+		{"heap", "java.lang.OutOfMemoryError: Java heap space", HeapOOM, DriverOOM},
+		{"a task's heap, passed on", "Job aborted due to stage failure: Lost task 1.0: java.lang.OutOfMemoryError: Java heap space", HeapOOM, HeapOOM},
+		{"exit 52", "Container from a bad node: c_1 on host: h. Exit status: 52. Diagnostics: ", HeapOOM, DriverOOM},
+		{"exit 520 is not 52", "Container from a bad node: c_1 on host: h. Exit status: 520.", OtherCause, OtherCause},
+		{"pool", "org.apache.spark.memory.SparkOutOfMemoryError: Unable to acquire 65536 bytes of memory, got 0", PoolExhausted, PoolExhausted},
+		{"threads", "java.lang.OutOfMemoryError: unable to create native thread", OtherCause, OtherCause},
+		{"master's container", "AM Container exited with  exitCode: -104", ContainerKill, DriverKill},
+		{"executors' containers", "ExecutorLostFailure Reason: Container killed by YARN for exceeding physical memory limits.", ContainerKill, ContainerKill},
+		{"python", "org.apache.spark.SparkException: Python worker exited unexpectedly (crashed)", PythonDied, PythonDied},
+		{"broadcast", "Not enough memory to build and broadcast the table to all worker nodes.", OtherCause, DriverOOM},
+		{"preempted", "Container c_1 on host: h was preempted.", NotTheJob, NotTheJob},
+		{"a bug", "java.lang.NullPointerException", OtherCause, OtherCause},
+	} {
+		if task, driver := Classify(c.message).Cause, ClassifyDriver(c.message).Cause; task != c.task || driver != c.driver {
+			t.Errorf("%s: got %s and %s, want %s and %s", c.name, task, driver, c.task, c.driver)
+		}
+	}
+}
+
+func TestKillGivesTheSizeUsed(t *testing.T) {
+	for message, want := range map[string]Failure{
+		"Container killed by YARN for exceeding memory limits. 5.5 GB of 5 GB physical memory used.":                         {ContainerKill, 5632, 5120},
+		"is running 100B beyond the 'PHYSICAL' memory limit. Current usage: 901.2 MB of 896 MB physical memory used; 2.1 GB": {ContainerKill, 901, 896},
+	} {
+		if got := Classify(message); got != want {
+			t.Errorf("%s: got %+v", message, got)
+		}
+	}
+}
