@@ -27,7 +27,7 @@ func (c *Client) CheckTrust() error {
 func (c *Client) dialTLS(ctx context.Context, network, address string) (net.Conn, error) {
 	host, _ := splitAddress(address)
 	dialer := tls.Dialer{Config: &tls.Config{
-		InsecureSkipVerify: true, //nolint:gosec // VerifyConnection does the whole check, with Java's rule for names
+		InsecureSkipVerify: true, // VerifyConnection does the whole check, with Java's rule for names
 		VerifyConnection:   func(state tls.ConnectionState) error { return c.verify(host, state.PeerCertificates) },
 	}}
 	return dialer.DialContext(ctx, network, address)

@@ -1,0 +1,147 @@
+package doctor
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"sparkfit/internal/audit"
+	"sparkfit/internal/fault"
+	"sparkfit/internal/install"
+	"sparkfit/internal/settings"
+	"sparkfit/submit"
+)
+
+func (d Doctor) spark(context.Context) []Finding {
+	found, err := submit.Find("spark-submit", d.Own)
+	if err != nil {
+		return []Finding{failure(Broken, err)}
+	}
+	if !found.Version().Known() {
+		return []Finding{warning("set SPARK_HOME to the folder that holds Spark's jars", "%s, of an unknown release", found.Path)}
+	}
+	return []Finding{ok("%s, Spark %s", found.Path, found.Version())}
+}
+
+func (d Doctor) waysIn(context.Context) []Finding {
+	findings, stubbed := d.stub()
+	first, _ := exec.LookPath("spark-submit")
+	switch {
+	case submit.IsSparkfit(first):
+		return append(findings, ok("spark-submit on PATH is sparkfit: %s", first))
+	case stubbed:
+		return findings
+	}
+	for _, dir := range filepath.SplitList(d.Own.Get("PATH")) {
+		if submit.IsSparkfit(filepath.Join(dir, "spark-submit")) {
+			return append(findings, warning("move "+dir+" to the front of PATH", "%s comes before sparkfit's link, so spark-submit is not sized", first))
+		}
+	}
+	return append(findings, warning("run `sparkfit install DIR` and add the line that it prints to the shell's profile",
+		"no link on PATH: only jobs that name sparkfit are sized"))
+}
+
+func (d Doctor) stub() (findings []Finding, working bool) {
+	home := d.Env.Get("SPARK_HOME")
+	if home == "" {
+		return nil, false
+	}
+	path, again := install.StubPath(home), "run `sparkfit install --spark-home "+home+"` again"
+	switch install.StateOf(home) {
+	case install.Stubbed:
+		if binary := install.StubBinary(home); !submit.IsSparkfit(binary) {
+			return []Finding{warning(again, "the stub %s sizes nothing, since %s has gone", path, binary)}, false
+		}
+		return []Finding{ok("Livy, notebooks and python go through the stub %s", path)}, true
+	case install.Overwritten:
+		return []Finding{warning(again, "the stub %s has been overwritten, perhaps by an upgrade of Spark", path)}, false
+	case install.Orphaned:
+		return []Finding{{Status: Broken, Detail: "the stub " + path + " has lost Spark's own script", Remedy: "restore bin/spark-submit from Spark's package"}}, false
+	default:
+		return nil, false
+	}
+}
+
+func (d Doctor) settings(context.Context) []Finding {
+	if d.LoadErr != nil {
+		return []Finding{failure(Broken, d.LoadErr)}
+	}
+	from := "no site file"
+	if len(d.SiteFiles) > 0 {
+		from = strings.Join(d.SiteFiles, " and ")
+	}
+	if d.Settings.Mode != settings.ModeOn {
+		return []Finding{warning("set the mode to on", "the mode is %s, so jobs are submitted unchanged; %s", d.Settings.Mode, from)}
+	}
+	return []Finding{ok("mode on, profile %s; %s", d.Profile.Name, from)}
+}
+
+func (d Doctor) hadoopFiles(context.Context) []Finding {
+	if code, _ := fault.CodeOf(d.LoadErr); code == fault.BadHadoopConf {
+		return nil // the settings check has named the file
+	}
+	if _, err := d.ResourceManagers(); err != nil {
+		return []Finding{failure(Broken, err)}
+	}
+	findings := []Finding{ok("none needed: the resource-manager setting gives the address")}
+	if path := d.Hadoop.Find("yarn-site.xml"); path != "" {
+		findings = []Finding{ok("%s", path)}
+	}
+	if err := d.Hadoop.Check(); err != nil {
+		findings = append(findings, failure(Warning, err))
+	}
+	return findings
+}
+
+func (d Doctor) stateFolder(context.Context) []Finding {
+	dir := d.Settings.StateDir
+	if dir == "" {
+		return []Finding{failure(Broken, fault.New(fault.StateDir, "there is none, since HOME is not set: nothing is learned or logged"))}
+	}
+	existing := dir
+	info, err := os.Stat(existing)
+	for errors.Is(err, fs.ErrNotExist) && existing != filepath.Dir(existing) {
+		existing = filepath.Dir(existing)
+		info, err = os.Stat(existing)
+	}
+	if err != nil || !info.IsDir() || unix.Access(existing, unix.W_OK|unix.X_OK) != nil {
+		return []Finding{failure(Broken, fault.New(fault.StateDir, "%s cannot be written: nothing is learned or logged", dir))}
+	}
+	return []Finding{ok("%s", dir)}
+}
+
+// recentFaults shows a wrapper that has quietly stopped sizing.
+func (d Doctor) recentFaults(since time.Time) []Finding {
+	if d.Settings.StateDir == "" {
+		return nil
+	}
+	log, err := audit.Read(d.Settings.StateDir, since)
+	byReason, faults := map[fault.Code][]audit.Entry{}, 0
+	for _, entry := range log.Entries {
+		if entry.Fault != "" {
+			byReason[entry.Fault] = append(byReason[entry.Fault], entry)
+			faults++
+		}
+	}
+	var findings []Finding
+	if err != nil {
+		findings = append(findings, failure(Warning, err))
+	} else if faults == 0 {
+		findings = append(findings, ok("submissions: %d, faults: 0", len(log.Entries)))
+	}
+	for _, reason := range slices.Sorted(maps.Keys(byReason)) {
+		last := byReason[reason][len(byReason[reason])-1]
+		findings = append(findings, failure(Warning, fault.New(reason, "%d of %d submissions, last at %s: %s",
+			len(byReason[reason]), len(log.Entries), last.Time.Local().Format("2006-01-02 15:04"), last.Message)))
+	}
+	return findings
+}

@@ -1,0 +1,122 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"net/url"
+	"slices"
+	"sync"
+	"time"
+
+	"sparkfit/internal/eventlog"
+	"sparkfit/internal/fault"
+	"sparkfit/internal/report"
+	"sparkfit/internal/spark"
+	"sparkfit/internal/yarn"
+)
+
+func (d Doctor) credentials(ctx context.Context) []Finding {
+	findings := []Finding{ok("jobs run as %s, without Kerberos", d.User)}
+	if d.Hadoop.Kerberized() {
+		if session, err := d.Web.Kerberos(ctx); err != nil {
+			// The web interfaces may be open even so; their own checks tell.
+			findings[0] = failure(Warning, err)
+		} else {
+			findings[0] = ok("jobs run as %s, logged in as %s@%s", d.User, session.Credentials.CName().PrincipalNameString(), session.Credentials.Realm())
+		}
+	}
+	if err := d.Web.CheckTrust(); err != nil {
+		findings = append(findings, failure(Warning, err))
+	}
+	return findings
+}
+
+func (d Doctor) resourceManagers(ctx context.Context) []Finding {
+	urls, _ := d.ResourceManagers() // the check of Hadoop's files has reported the error
+	managers, errs := make([]*yarn.Client, len(urls)), make([]error, len(urls))
+	var probes sync.WaitGroup
+	for i, address := range urls {
+		probes.Go(func() { managers[i], errs[i] = yarn.Probe(ctx, d.Web, address) })
+	}
+	probes.Wait()
+	withoutActive := Broken
+	if slices.ContainsFunc(managers, func(m *yarn.Client) bool { return m != nil && m.Active }) {
+		withoutActive = Warning
+	}
+	var findings []Finding
+	for i, manager := range managers {
+		switch {
+		case errs[i] != nil:
+			findings = append(findings, failure(withoutActive, errs[i]))
+		case manager.Active:
+			findings = append(findings, ok("%s is active, Hadoop %s", shown(manager.URL), manager.Version))
+		case withoutActive == Broken:
+			findings = append(findings, failure(Broken, fault.New(fault.NoActiveManager, "%s is on standby", shown(manager.URL))))
+		default:
+			findings = append(findings, ok("%s is on standby", shown(manager.URL)))
+		}
+	}
+	return findings
+}
+
+func (d Doctor) queue(ctx context.Context) []Finding {
+	began := time.Now()
+	in, err := d.Gather(ctx, nil)
+	if err = cmp.Or(err, in.Stale); err != nil {
+		return []Finding{failure(Broken, err)}
+	}
+	took := time.Since(began)
+	plan, err := d.Plan(in, d.Profile)
+	if err != nil {
+		return []Finding{failure(Broken, err)}
+	}
+	findings := []Finding{ok("a job would get %s", report.Summary(plan))}
+	if len(plan.Settings) == 0 {
+		findings = []Finding{ok("this job would be submitted to %s as it is", plan.Queue)}
+	}
+	for _, w := range plan.Warnings {
+		findings = append(findings, warning("", "%s", w.Message))
+	}
+	if took > d.Settings.Timeout/2 {
+		findings = append(findings, failure(Warning, fault.New(fault.Timeout,
+			"reading the cluster took %s, and the timeout is %s", took.Round(time.Millisecond), d.Settings.Timeout)))
+	}
+	return findings
+}
+
+func (d Doctor) eventLogs(ctx context.Context) []Finding {
+	if !d.Job.Conf.IsTrue(spark.EventLogEnabled) {
+		return []Finding{warning("set spark.eventLog.enabled and spark.eventLog.dir", "off, so sparkfit learns only from failures that YARN reports")}
+	}
+	dir := cmp.Or(d.Job.Conf.Get(spark.EventLogDir), "/tmp/spark-events")
+	findings := []Finding{d.logsAt(ctx, dir)}
+	if server := d.HistoryServer(); server != "" {
+		served := d.logsAt(ctx, server)
+		if served.Status == OK && findings[0].Status != OK {
+			findings = nil // storage such as S3 is read through the server by design
+		}
+		findings = append(findings, served)
+	}
+	return findings
+}
+
+func (d Doctor) logsAt(ctx context.Context, uri string) Finding {
+	folder, err := eventlog.OpenFolder(ctx, uri, d.LogAccess())
+	var logs []eventlog.Log
+	if err == nil {
+		defer folder.Close()
+		logs, err = folder.List(ctx)
+	}
+	if err != nil {
+		return warning("let this user read the folder, or give the history-server setting", "%s", fault.Line(err))
+	}
+	return ok("%s holds %d", shown(uri), len(logs))
+}
+
+// shown hides a gateway's password.
+func shown(address string) string {
+	if parsed, err := url.Parse(address); err == nil && parsed.User != nil {
+		return parsed.Redacted()
+	}
+	return address
+}
