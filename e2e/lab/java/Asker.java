@@ -105,6 +105,14 @@ record Asker(Manager rm, HeartbeatNodes nodes) {
       }
       nodes.round(firstNode);
     }
+    if (granted < wanted) {
+      // A held application keeps what it got, and does not compete for more.
+      var none = ResourceRequest.clone(executors);
+      none.setNumContainers(0);
+      var withdrawal = AllocateRequest.newInstance(responseId, 0, List.of(none), List.of(), null);
+      as(master, () -> masters.allocate(withdrawal));
+      nodes.round(firstNode);
+    }
     return new Grant(app.getApplicationId().toString(), "RUNNING", granted, containerMb, "");
   }
 
