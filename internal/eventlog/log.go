@@ -72,14 +72,10 @@ func within[T any](ctx context.Context, work func() (T, error)) (T, error) {
 	var value, none T
 	done := make(chan error, 1)
 	go func() {
-		defer func() {
-			if p := recover(); p != nil { // the wrapper's own recovery does not reach this goroutine
-				done <- fault.New(fault.Internal, "%v", p)
-			}
-		}()
-		var err error
-		value, err = work()
-		done <- err
+		done <- fault.Guard(func() (err error) {
+			value, err = work()
+			return err
+		})
 	}()
 	select {
 	case err := <-done:

@@ -17,7 +17,7 @@ type Result struct {
 
 // ReadAll reads logs side by side, and gives their results in the same order. It calls done, from any goroutine,
 // after each.
-func ReadAll(ctx context.Context, logs []Log, done func(Log)) []Result {
+func ReadAll(ctx context.Context, logs []Log, done func()) []Result {
 	const mostAtOnce = 8 // bounds the memory, and the load on a server
 	results := make([]Result, len(logs))
 	var group errgroup.Group
@@ -25,7 +25,7 @@ func ReadAll(ctx context.Context, logs []Log, done func(Log)) []Result {
 	for i, log := range logs {
 		group.Go(func() error {
 			results[i].Run, results[i].Err = log.Read(ctx)
-			done(log)
+			done()
 			return nil
 		})
 	}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"sparkfit/internal/advice"
 	"sparkfit/internal/spark"
 )
 
@@ -82,8 +83,8 @@ func (j *Job) listNotes() {
 	if j.Advised.Executor.Heap == j.Now.Executor.Heap && j.Needs.Why.Heap != "" {
 		j.note("the heap stays at %s: %s", j.Now.Executor.Heap.Human(), j.Needs.Why.Heap)
 	}
-	if last.TaskCount > 0 && last.Settings["spark.executor.metrics.pollingInterval"] == "" && last.Job().Version.AtLeast(3, 0) {
-		j.note("for better memory figures, run it through sparkfit or set spark.executor.metrics.pollingInterval=1s")
+	if last.TaskCount > 0 && last.Settings[advice.PollingInterval] == "" && last.Job().Version.AtLeast(3, 0) {
+		j.note("for better memory figures, run it through sparkfit or set %s=1s", advice.PollingInterval)
 	}
 	j.noteFailures()
 	j.noteUnusedRoom()

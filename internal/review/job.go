@@ -110,6 +110,9 @@ func (j *Job) resize(executors int, allowance *cluster.Allowance) {
 	size.Executors = executors
 	size.Executor.Heap = rounded(j.Needs.Heap(j.slots(), executors), j.Now.Executor.Heap)
 	size.Executor.Overhead = rounded(j.Needs.Overhead(j.slots()), j.Now.Executor.Overhead)
+	if size.Executor.Heap > j.Now.Executor.Heap { // the overhead that Spark adds to a larger heap is not worth a setting to stop
+		size.Executor.Overhead = max(size.Executor.Overhead, j.request().ExecutorOverhead.For(size.Executor.Heap))
+	}
 	if allowance == nil {
 		return
 	}

@@ -1,0 +1,132 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"sparkfit/internal/cluster"
+	"sparkfit/internal/report"
+	"sparkfit/internal/review"
+)
+
+func adviseCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "advise",
+		Usage:     "read the event logs of finished runs, and say what each job should be given",
+		ArgsUsage: "LOG|DIR|URL|APP-ID...",
+		Description: "Logs may be on disk, in HDFS (hdfs://...) or on a History Server (http://...).\n" +
+			"Given a cluster, by --resource-manager, --snapshot or --nodes, it also shows each job's share of its queue.",
+		Flags: slices.Concat([]cli.Flag{
+			jsonFlag(),
+			&cli.StringFlag{Name: "html", Usage: "also write a page with plots to `FILE`", TakesFile: true},
+			&cli.StringFlag{Name: "as-of", Usage: "the `DATE`, such as 2026-01-31, on which the single-run rule judges a run's age", DefaultText: "today"},
+		}, clusterFlags(), connectionFlags(), settingFlags("history-server")),
+		HideHelpCommand: true,
+		Action:          advise,
+	}
+}
+
+func advise(c *cli.Context) error {
+	args, err := applyLateFlags(c)
+	if err != nil {
+		return err
+	}
+	if len(args) == 0 {
+		return errors.New("name an event log, a folder of them, a History Server or an application id")
+	}
+	asOf, err := asOfDate(c)
+	if err != nil {
+		return err
+	}
+	on, err := adviceCluster(c)
+	if err != nil {
+		return err
+	}
+	entries, unread, failure := readLogs(c, args)
+	if len(entries) == 0 {
+		return failure
+	}
+	reviewed := review.New(entries, asOf, on)
+	if c.Bool("json") {
+		err = report.AdviceJSON(c.App.Writer, reviewed, unread)
+	} else {
+		err = report.Advice(c.App.Writer, reviewed)
+	}
+	if err == nil && c.IsSet("html") {
+		err = writePage(c.String("html"), reviewed)
+	}
+	if err != nil {
+		return err
+	}
+	return failure
+}
+
+// applyLateFlags takes in the flags that follow a log's name, where the library has stopped looking, and gives the rest.
+func applyLateFlags(c *cli.Context) (args []string, err error) {
+	for rest := c.Args().Slice(); len(rest) > 0; rest = rest[1:] {
+		name, isFlag := strings.CutPrefix(rest[0], "--")
+		if !isFlag {
+			args = append(args, rest[0])
+			continue
+		}
+		name, value, hasValue := strings.Cut(name, "=")
+		switch {
+		case hasValue:
+		case name == "json":
+			value = "true"
+		case len(rest) > 1:
+			value, rest = rest[1], rest[1:]
+		default:
+			return nil, usageError(c, fmt.Errorf("--%s is not a flag, or lacks its value", name), true)
+		}
+		if err := c.Set(name, value); err != nil {
+			return nil, usageError(c, err, true)
+		}
+	}
+	return args, nil
+}
+
+func asOfDate(c *cli.Context) (time.Time, error) {
+	if !c.IsSet("as-of") {
+		return time.Now(), nil
+	}
+	for _, layout := range []string{time.DateOnly, time.RFC3339} {
+		if date, err := time.Parse(layout, c.String("as-of")); err == nil {
+			return date, nil
+		}
+	}
+	return time.Time{}, fmt.Errorf("--as-of is %q, not a date such as 2026-01-31", c.String("as-of"))
+}
+
+// adviceCluster gives nil unless a flag names a cluster: the logs need not be from this machine's.
+func adviceCluster(c *cli.Context) (*cluster.Cluster, error) {
+	if !c.IsSet("resource-manager") {
+		return givenCluster(c)
+	}
+	s, err := loadSubmission(c, nil)
+	if err != nil {
+		return nil, err
+	}
+	return findCluster(c, s)
+}
+
+func writePage(path string, reviewed review.Review) error {
+	// In `advise --html logs/*` the shell makes the first log the page's name.
+	isPage := strings.HasPrefix(strings.ToLower(filepath.Ext(path)), ".htm")
+	if old, err := os.Stat(path); err == nil && old.Size() > 0 && !isPage {
+		return fmt.Errorf("--html will not replace %s, whose name does not end in .html", path)
+	}
+	var page bytes.Buffer
+	if err := report.AdviceHTML(&page, reviewed); err != nil {
+		return err
+	}
+	return os.WriteFile(path, page.Bytes(), 0o666) //nolint:gosec // a report to share; the umask applies
+}
