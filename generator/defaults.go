@@ -1,0 +1,81 @@
+// Package generator writes planned sizes as site defaults: into spark-defaults.conf, or in another tool's format.
+package generator
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/go-multierror"
+
+	"sparkfit/internal/fault"
+	"sparkfit/internal/propfile"
+	"sparkfit/internal/spark"
+	"sparkfit/submit"
+)
+
+// Defaults is what to write.
+type Defaults struct {
+	Header []string // lines for people, such as the share that one job takes
+	Values []Value
+}
+
+// Value is a setting and the reason for it.
+type Value struct{ Key, Value, Reason string }
+
+// check refuses what would break every job on the site.
+func (d Defaults) check() error {
+	if len(d.Values) == 0 {
+		return errors.New("the plan has no values to write")
+	}
+	var problems *multierror.Error
+	for _, v := range d.Values {
+		if strings.TrimSpace(v.Value) == "" {
+			problems = multierror.Append(problems, fmt.Errorf("the plan has no value for %s", v.Key))
+		}
+	}
+	return fault.Wrap(fault.Internal, problems.ErrorOrNil())
+}
+
+// mark lists the keys that sparkfit writes.
+func (d Defaults) mark() Value {
+	keys := make([]string, len(d.Values))
+	for i, v := range d.Values {
+		keys[i] = v.Key
+	}
+	return Value{Key: spark.Generated, Value: strings.Join(keys, ","), Reason: strings.Join(d.Header, "\n")}
+}
+
+func (d Defaults) sets(key string) bool {
+	return slices.ContainsFunc(d.Values, func(v Value) bool { return sameSetting(v.Key, key) })
+}
+
+// Read gives the settings of a spark-defaults.conf.
+func Read(name string, data []byte) (spark.Conf, error) {
+	entries, err := propfile.Parse(name, data)
+	return confOf(name, entries), fault.Wrap(fault.BadSparkConf, err)
+}
+
+func confOf(name string, entries []propfile.Entry) spark.Conf {
+	return spark.NewConf(submit.FileSettings(name, entries, spark.LayerSiteDefaults)...)
+}
+
+// Original gives settings as the site had them before sparkfit wrote any: without its values, and with those
+// that they replaced. A plan made from these is the same on every run, and follows a cluster that shrinks.
+func Original(conf spark.Conf) spark.Conf {
+	generated := append(spark.List(conf.Get(spark.Generated)), spark.Generated, spark.Replaced)
+	original := conf.Without(func(s spark.Setting) bool { return slices.Contains(generated, s.Key) })
+	record, _ := conf.Lookup(spark.Replaced)
+	var restored []spark.Setting
+	for key, value := range spark.ParseInjected(record.Value) {
+		if slices.ContainsFunc(generated, func(other string) bool { return sameSetting(key, other) }) && !original.Has(key) {
+			restored = append(restored, spark.Setting{Key: key, Value: value, Layer: record.Layer, Origin: record.Origin})
+		}
+	}
+	return original.With(restored...)
+}
+
+func sameSetting(a, b string) bool {
+	return a == b || a != "" && b != "" && (spark.OldSpelling(a) == b || spark.OldSpelling(b) == a)
+}
