@@ -49,7 +49,7 @@ var optionSpecs = []optionSpec{
 	{name: "--deploy-mode", key: spark.DeployMode},
 	{name: "--driver-class-path", key: "spark.driver.extraClassPath", asConf: true},
 	{name: "--driver-cores", key: spark.DriverCores, size: true},
-	{name: "--driver-default-class-path", since: spark.Version{Major: 4}},
+	{name: "--driver-default-class-path", key: "spark.driver.defaultExtraClassPath", asConf: true, since: spark.Version{Major: 4}},
 	{name: "--driver-java-options", key: "spark.driver.extraJavaOptions", asConf: true},
 	{name: "--driver-library-path", key: "spark.driver.extraLibraryPath", asConf: true},
 	{name: driverMemoryFlag, key: spark.DriverMemory, size: true, asConf: true},
