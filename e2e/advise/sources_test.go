@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/tidwall/gjson"
 
 	"sparkfit/e2e/lab"
 	"sparkfit/internal/eventlog"
@@ -21,8 +22,8 @@ func TestLogsAreReadFromHDFSAndTheHistoryServer(t *testing.T) {
 	t.Cleanup(hdfs.Stop)
 	cluster := lab.StartFor(t, lab.RealNodes)
 	must(t, os.WriteFile(filepath.Join(cluster.ConfDir, "hdfs-site.xml"), []byte(lab.SiteXML(hdfs.Settings)), 0o600))
-	site := cluster.SiteFor(t, lab.SiteOptions{Spark: lab.Spark4, Unwrapped: true, Defaults: map[string]string{
-		"spark.eventLog.enabled": "true", "spark.eventLog.dir": lab.HDFSLogs,
+	site := cluster.SiteFor(t, lab.SiteOptions{Spark: lab.Spark4, Defaults: map[string]string{
+		"spark.eventLog.enabled": "true", "spark.eventLog.dir": lab.HDFSLogs, "spark.sparkfit.mode": "off",
 	}})
 	server, url, err := site.StartHistoryServer(lab.HDFSLogs)
 	must(t, err)
@@ -49,6 +50,14 @@ func TestLogsAreReadFromHDFSAndTheHistoryServer(t *testing.T) {
 			if diff := cmp.Diff(want, find(t, uri, id, access)); diff != "" {
 				t.Errorf("%s in %s: %s", id, uri, diff)
 			}
+		}
+	}
+	for arg, want := range map[string]string{
+		appID: "[47]", url + "/history/" + appID + "/1/jobs/": "[47]", lab.HDFSLogs: "[47,47]", url: "[47,47]",
+	} {
+		result := site.Succeed(t, "sparkfit", "advise", "--json", arg)
+		if got := gjson.Get(result.Stdout, "runs.#.task_count").Raw; got != want {
+			t.Errorf("advise %s counts %s tasks", arg, got)
 		}
 	}
 }

@@ -86,6 +86,9 @@ func (j *Job) listNotes() {
 	if last.TaskCount > 0 && last.Settings[advice.PollingInterval] == "" && last.Job().Version.AtLeast(3, 0) {
 		j.note("for better memory figures, run it through sparkfit or set %s=1s", advice.PollingInterval)
 	}
+	if request := j.request(); last.Job().OnYARN() && !request.Dynamic && j.Now.Executors < request.Executors {
+		j.note("the last run asked for %d executors and got %d", request.Executors, j.Now.Executors)
+	}
 	j.noteFailures()
 	j.noteUnusedRoom()
 	if skew := last.Work.Skew; skew.TimeRatio > 0 && !skew.OutOfMemory {
