@@ -14,7 +14,7 @@ const (
 	coreWeight = 2
 	// outsidePenalty makes a shape outside the preferred cores gain 4 points of cores, or 8 of heap.
 	outsidePenalty = 0.08
-	perCorePenalty = 0.01
+	perCorePenalty = 0.02
 	oneCorePenalty = 0.25
 	// slotWeight trades, for a job whose needs are known, 1% of the slots that it uses against 4% of its memory.
 	slotWeight = 4
