@@ -16,7 +16,7 @@ type demand struct {
 	outsideFloor spark.MB
 	mostSlots    int // for each executor; 0 for any
 	slots        int // for the whole job
-	executors    int // a pinned count that must be granted
+	executors    int // a count that is not sparkfit's to choose, and must be granted
 }
 
 func (d demand) knowsHeap() bool { return d.learned.Heap(1, 1) > 0 }
@@ -74,7 +74,7 @@ func (p *planner) wishes(d demand) demand {
 // demands lists what to try for, the most first.
 func (p *planner) demands(floor demand) []demand {
 	all := []demand{p.wishes(floor), floor}
-	if !p.pinned(spark.ExecutorInstances) {
+	if !p.pinned(spark.ExecutorInstances) && (!p.request.Dynamic || p.request.Executors == 0) {
 		return all
 	}
 	granted := []demand{all[0], all[1]}

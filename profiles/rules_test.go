@@ -16,14 +16,14 @@ func TestWorkedPlans(t *testing.T) {
 	for job, want := range map[string]string{
 		"": "executor.instances=23 executor.cores=4 executor.memory=14895m sql.shuffle.partitions=276 default.parallelism= driver.memory=",
 
-		"spark.executor.cores=8":     "executor.instances=11 executor.cores= executor.memory=29789m",
-		"spark.executor.instances=5": "executor.instances= executor.cores=4 executor.memory=14895m sql.shuffle.partitions=200",
-		"spark.executor.memory=8g":   "executor.instances=42 executor.cores=1 executor.memory=",
-		"spark.executor.memory=8g site:spark.executor.cores=4": "executor.instances=23 executor.cores=4",
+		"spark.executor.cores=8":                                                   "executor.instances=11 executor.cores= executor.memory=29789m",
+		"spark.executor.instances=5":                                               "executor.instances= executor.cores=4 executor.memory=14895m sql.shuffle.partitions=200",
+		"spark.executor.memory=8g":                                                 "executor.instances=42 executor.cores=1 executor.memory=",
+		"spark.executor.memory=8g site:spark.executor.cores=4":                     "executor.instances=23 executor.cores=4",
 		"spark.executor.instances=5 spark.executor.cores=2 override=num-executors": "executor.instances=47 executor.cores=",
-		"spark.sql.shuffle.partitions=7":                                          "sql.shuffle.partitions=",
+		"spark.sql.shuffle.partitions=7":                                           "sql.shuffle.partitions=",
 
-		"site:spark.executor.memory=28g site:spark.executor.cores=4": "executor.instances=11 executor.cores=4 executor.memory=29789m",
+		"site:spark.executor.memory=28g site:spark.executor.cores=4":                "executor.instances=11 executor.cores=4 executor.memory=29789m",
 		"site:spark.sql.shuffle.partitions=1000 site:spark.default.parallelism=500": "sql.shuffle.partitions=1012 default.parallelism=552",
 		"site:spark.executor.memoryOverheadFactor=0.25":                             "executor.memory=13107m executor.memoryOverheadFactor=",
 		"site:spark.executor.memoryOverheadFactor=0.25 version=3.2":                 "executor.memory=14895m",
@@ -31,8 +31,8 @@ func TestWorkedPlans(t *testing.T) {
 		"site:spark.executor.memoryOverhead=512":                                    "executor.memory=14895m executor.memoryOverhead=1489m",
 		"site:spark.memory.offHeap.enabled=true site:spark.memory.offHeap.size=1g":  "executor.memory=13964m",
 		"site:spark.memory.offHeap.size=1g":                                         "executor.memory=14895m",
-		"spark.task.cpus=2": "executor.instances=23 executor.cores=4 sql.shuffle.partitions=230",
-		"site:spark.driver.memory=100g spark.submit.deployMode=cluster": "driver.memory=59579m",
+		"spark.task.cpus=2":                                                         "executor.instances=23 executor.cores=4 sql.shuffle.partitions=230",
+		"site:spark.driver.memory=100g spark.submit.deployMode=cluster":             "driver.memory=59579m",
 
 		"share=50%":    "executor.instances=11 executor.cores=4",
 		"max-cores=20": "executor.instances=5 executor.cores=4 executor.memory=14895m",
@@ -42,8 +42,8 @@ func TestWorkedPlans(t *testing.T) {
 		"site:spark.dynamicAllocation.enabled=true":           "executor.instances= executor.cores=4 dynamicAllocation.maxExecutors=",
 		"site:spark.dynamicAllocation.enabled=true share=50%": "executor.instances= dynamicAllocation.maxExecutors=11",
 
-		"spark.sql.streaming.checkpointLocation=/x":      "executor.instances= executor.memory=",
-		"site:spark.sql.streaming.checkpointLocation=/x": "executor.instances=23",
+		"spark.sql.streaming.checkpointLocation=/x":                                       "executor.instances= executor.memory=",
+		"site:spark.sql.streaming.checkpointLocation=/x":                                  "executor.instances=23",
 		"spark.jars.packages=org.apache.spark:spark-sql-kafka-0-10_2.12:3.5.5":            "executor.instances=",
 		"spark.jars.packages=org.apache.spark:spark-sql-kafka-0-10_2.12:3.5.5 kind=batch": "executor.instances=23",
 		"kind=interactive":         "executor.instances=",
@@ -54,7 +54,7 @@ func TestWorkedPlans(t *testing.T) {
 		"profile=five-core version=2.2":                     "yarn.executor.memoryOverhead=2048m executor.memoryOverhead=",
 		"profile=one-per-node":                              "executor.instances=6 executor.cores=15",
 		"profile=memory-heavy":                              "executor.cores=4 executor.memory=29789m",
-		"profile=dynamic": "dynamicAllocation.enabled=true dynamicAllocation.shuffleTracking.enabled=true dynamicAllocation.maxExecutors=23 executor.instances=",
+		"profile=dynamic":                                   "dynamicAllocation.enabled=true dynamicAllocation.shuffleTracking.enabled=true dynamicAllocation.maxExecutors=23 executor.instances=",
 		"profile=dynamic version=2.4 site:spark.shuffle.service.enabled=true": "dynamicAllocation.enabled=true dynamicAllocation.shuffleTracking.enabled=",
 	} {
 		t.Run(job, func(t *testing.T) {

@@ -18,13 +18,18 @@ func newApp() *cli.App {
 		Commands: []*cli.Command{
 			submitCommand(),
 			planCommand(),
+			generateCommand(),
 			clusterCommand(),
 			profilesCommand(),
+			adviseCommand(),
+			reportCommand(),
+			installCommand(),
+			doctorCommand(),
+			manualCommand(),
 		},
-		EnableBashCompletion: true,
-		Action:               unknownCommand,
-		ExitErrHandler:       func(*cli.Context, error) {}, // main exits, once
-		OnUsageError:         usageError,
+		Action:         unknownCommand,
+		ExitErrHandler: func(*cli.Context, error) {}, // main exits, once
+		OnUsageError:   usageError,
 	}
 	shortenUsageErrors(app.Commands)
 	return app

@@ -11,10 +11,10 @@ func TestUsualConcurrency(t *testing.T) {
 		spans [][2]int64
 		want  int
 	}{
-		"one after another":    {[][2]int64{{0, 10}, {10, 20}, {20, 30}}, 1},
-		"ends that overlap":    {[][2]int64{{0, 12}, {10, 22}, {20, 30}}, 1},
-		"one chance overlap":   {[][2]int64{{0, 10}, {0, 10}}, 1},
-		"three at once":        {[][2]int64{{0, 10}, {1, 11}, {2, 12}, {50, 60}}, 3},
+		"one after another":     {[][2]int64{{0, 10}, {10, 20}, {20, 30}}, 1},
+		"ends that overlap":     {[][2]int64{{0, 12}, {10, 22}, {20, 30}}, 1},
+		"one chance overlap":    {[][2]int64{{0, 10}, {0, 10}}, 1},
+		"three at once":         {[][2]int64{{0, 10}, {1, 11}, {2, 12}, {50, 60}}, 3},
 		"a burst in a long day": {[][2]int64{{0, 10}, {0, 10}, {20, 30}, {40, 50}, {60, 70}}, 1},
 	} {
 		var spans []cluster.Span

@@ -1,7 +1,9 @@
 package yarn_test
 
 import (
+	stdcmp "cmp"
 	"context"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -64,13 +66,13 @@ func capture(t *testing.T, name string) *cluster.Cluster {
 
 // The expected values are those of each capture's config folder and of testdata/yarn/README.md.
 func TestEveryCaptureGivesItsNodesLimitsAndQueues(t *testing.T) {
-	large, small := R{Memory: 16384, Cores: 8}, R{Memory: 8192, Cores: 4}
+	large, narrow, small := R{Memory: 16384, Cores: 8}, R{Memory: 16384, Cores: 4}, R{Memory: 8192, Cores: 4}
 	usual := []cluster.NodeGroup{{Count: 2, Size: large}, {Count: 1, Size: small}}
 	nodes := map[string][]cluster.NodeGroup{
 		"no-nodes": {},
-		"one-node": {{Count: 1, Size: R{Memory: 16384, Cores: 4}}},
+		"one-node": {{Count: 1, Size: narrow}},
 		"labels":   {{Count: 1, Size: small}, {Count: 1, Size: large, Label: "CORE"}, {Count: 1, Size: large, Label: "GPU"}},
-		"degraded": {{Count: 1, Size: large}}, "decommissioning": {},
+		"degraded": {{Count: 1, Size: narrow}}, "decommissioning": {},
 	}
 	folders, _ := filepath.Glob(filepath.Join(yarntest.Captures(), "*", "nodes.json"))
 	if len(folders) != 49 {
@@ -86,7 +88,7 @@ func TestEveryCaptureGivesItsNodesLimitsAndQueues(t *testing.T) {
 				want = usual
 			}
 			if name == "2.7.3-capacity-degraded" { // 2.7 lists a stopped node as running for ten minutes
-				want = []cluster.NodeGroup{{Count: 1, Size: small}, {Count: 1, Size: large}}
+				want = []cluster.NodeGroup{{Count: 1, Size: small}, {Count: 1, Size: narrow}}
 			}
 			if diff := cmp.Diff(want, cluster.Kinds(c.Nodes)); diff != "" {
 				t.Errorf("nodes: %s", diff)
@@ -94,16 +96,25 @@ func TestEveryCaptureGivesItsNodesLimitsAndQueues(t *testing.T) {
 			if c.Hadoop != parts[0] || string(c.Scheduler) != parts[1] {
 				t.Errorf("read as %s %s", c.Hadoop, c.Scheduler)
 			}
-			rules := []R{{Memory: 1024, Cores: 1}, {Memory: 1024, Cores: 1}, {Memory: 65536, Cores: 32}}
-			if parts[2] == "increment" {
-				rules[0].Memory, rules[1].Memory = 1000, 512
-			}
-			if diff := cmp.Diff(rules, []R{c.Rules.Min, c.Rules.Step, c.Rules.Max}); diff != "" {
-				t.Errorf("limits: %s", diff)
-			}
+			checkLimits(t, c, filepath.Dir(file))
 			checkQueues(t, c, filepath.Dir(file))
 			checkCalculator(t, c, parts[2])
 		})
+	}
+}
+
+func checkLimits(t *testing.T, c *cluster.Cluster, dir string) {
+	t.Helper()
+	conf, _ := hadoop.Load([]string{dir + "/config"}, nil, noEnv)
+	configured := func(key, fallback string) string { return stdcmp.Or(conf.Get("yarn.scheduler."+key), fallback) }
+	least := configured("minimum-allocation-mb", "1024")
+	step := least
+	if c.Scheduler == cluster.Fair {
+		step = configured("increment-allocation-mb", "1024")
+	}
+	want := fmt.Sprint(least, " ", step, " ", configured("maximum-allocation-mb", "8192"), " ", configured("maximum-allocation-vcores", "4"))
+	if got := fmt.Sprintf("%d %d %d %d", c.Rules.Min.Memory, c.Rules.Step.Memory, c.Rules.Max.Memory, c.Rules.Max.Cores); got != want {
+		t.Errorf("limits are %s, want %s", got, want)
 	}
 }
 
@@ -160,9 +171,9 @@ func TestAllowancesOfCaptures(t *testing.T) {
 		path                        string
 		total                       R
 	}{
-		{"3.3.6-capacity-idle", "etl", "", "", "root.default", R{Memory: 16384, Cores: 8}},       // 40%, factor 1
-		{"2.7.3-capacity-idle", "etl", "", "", "root.default", R{Memory: 16384, Cores: 8}},       // the same from percentages
-		{"3.4.2-capacity-idle", "etl", "etl", "", "root.eng.etl", R{Memory: 24576, Cores: 12}},   // 30%, factor 2
+		{"3.3.6-capacity-idle", "etl", "", "", "root.default", R{Memory: 16384, Cores: 8}},             // 40%, factor 1
+		{"2.7.3-capacity-idle", "etl", "", "", "root.default", R{Memory: 16384, Cores: 8}},             // the same from percentages
+		{"3.4.2-capacity-idle", "etl", "etl", "", "root.eng.etl", R{Memory: 24576, Cores: 12}},         // 30%, factor 2
 		{"2.10.2-capacity-dominant", "etl", "adhoc", "", "root.eng.adhoc", R{Memory: 16384, Cores: 8}}, // its maximum, 40%
 		{"3.5.0-capacity-absolute", "etl", "", "", "root.default", R{Memory: 20480, Cores: 10}},
 		{"3.3.6-capacity-labels", "etl", "", "GPU", "root.default", R{Memory: 16384, Cores: 8}},
