@@ -19,11 +19,11 @@ func TestWorkedPlans(t *testing.T) {
 		"spark.executor.cores=8":                                                   "executor.instances=11 executor.cores= executor.memory=29789m",
 		"spark.executor.instances=5":                                               "executor.instances= executor.cores=4 executor.memory=14895m sql.shuffle.partitions=200",
 		"spark.executor.memory=8g":                                                 "executor.instances=42 executor.cores=1 executor.memory=",
-		"spark.executor.memory=8g site:spark.executor.cores=4":                     "executor.instances=23 executor.cores=4",
+		"spark.executor.memory=14g site:spark.executor.cores=8":                    "executor.instances=23 executor.cores=4",
 		"spark.executor.instances=5 spark.executor.cores=2 override=num-executors": "executor.instances=47 executor.cores=",
 		"spark.sql.shuffle.partitions=7":                                           "sql.shuffle.partitions=",
 
-		"site:spark.executor.memory=28g site:spark.executor.cores=4":                "executor.instances=11 executor.cores=4 executor.memory=29789m",
+		"site:spark.executor.memory=28g site:spark.executor.cores=4":                "executor.instances=12 executor.cores=4 executor.memory=28859m",
 		"site:spark.sql.shuffle.partitions=1000 site:spark.default.parallelism=500": "sql.shuffle.partitions=1012 default.parallelism=552",
 		"site:spark.executor.memoryOverheadFactor=0.25":                             "executor.memory=13107m executor.memoryOverheadFactor=",
 		"site:spark.executor.memoryOverheadFactor=0.25 version=3.2":                 "executor.memory=14895m",

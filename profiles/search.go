@@ -12,10 +12,10 @@ import (
 // A shape's score is coreWeight x its share of the cores + its share of the memory as heap - its penalty.
 const (
 	coreWeight = 2
-	// outsidePenalty makes a shape outside the preferred cores gain 4 points of cores, or 8 of heap.
-	outsidePenalty = 0.08
+	// outsidePenalty makes a shape outside the preferred cores gain 7 points of cores, or 14 of heap.
+	outsidePenalty = 0.14
 	perCorePenalty = 0.02
-	oneCorePenalty = 0.25
+	oneCorePenalty = 0.35
 	// slotWeight trades, for a job whose needs are known, 1% of the slots that it uses against 4% of its memory.
 	slotWeight = 4
 )
