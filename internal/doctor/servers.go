@@ -49,11 +49,11 @@ func (d Doctor) resourceManagers(ctx context.Context) []Finding {
 		case errs[i] != nil:
 			findings = append(findings, failure(withoutActive, errs[i]))
 		case manager.Active:
-			findings = append(findings, ok("%s is active, Hadoop %s", shown(manager.URL), manager.Version))
+			findings = append(findings, ok("%s is active, Hadoop %s", manager.URL, manager.Version))
 		case withoutActive == Broken:
-			findings = append(findings, failure(Broken, fault.New(fault.NoActiveManager, "%s is on standby", shown(manager.URL))))
+			findings = append(findings, failure(Broken, fault.New(fault.NoActiveManager, "%s is on standby", manager.URL)))
 		default:
-			findings = append(findings, ok("%s is on standby", shown(manager.URL)))
+			findings = append(findings, ok("%s is on standby", manager.URL))
 		}
 	}
 	return findings
@@ -113,7 +113,7 @@ func (d Doctor) logsAt(ctx context.Context, uri string) Finding {
 	return ok("%s holds %d", shown(uri), len(logs))
 }
 
-// shown hides a gateway's password.
+// shown hides a password.
 func shown(address string) string {
 	if parsed, err := url.Parse(address); err == nil && parsed.User != nil {
 		return parsed.Redacted()
