@@ -141,7 +141,7 @@ func FuzzRead(f *testing.F) {
 		f.Add([]byte(fixture(f, codec)[:3000]))
 	}
 	f.Add([]byte(header + logtest.Executor(1, 2, 0) + logtest.Stage(0, logtest.Task{Millis: 9000, Heap: 5}, logtest.Task{Launch: 3}) +
-		logtest.Stage(1, logtest.Task{Launch: 4, Reason: thrown("java.lang.OutOfMemoryError", "")}) + lost(1, true, "x") +
+		logtest.Stage(1, logtest.Task{Launch: 4, Reason: thrown("java.lang.OutOfMemoryError", "")}) + lost(true, "x") +
 		sql("ExecutionStart", `"nodeName":"Project","simpleString":"f(x)","metrics":[]`) + jobEnd("x") + logtest.End(10_000)))
 	f.Fuzz(func(t *testing.T, stored []byte) {
 		r, err := logOf(bytes.NewReader(stored)).Read(t.Context())

@@ -16,17 +16,17 @@ var header = logtest.Header("application_1_0001", "job")
 
 func sql(name, fields string) string { return `{"Event":"` + sqlEvent + name + `",` + fields + "}\n" }
 
-func lost(executor int, byApp bool, message string) string {
+func lost(byApp bool, message string) string {
 	reason := `{"Reason":"ExecutorLostFailure","Exit Caused By App":` + logtest.Quote(byApp) + `,"Loss Reason":` + logtest.Quote(message) + `}`
-	return logtest.Task{Executor: executor, Reason: reason}.Line(0)
+	return logtest.Task{Executor: 1, Reason: reason}.Line(0)
 }
 
 func thrown(class, trace string) string {
 	return `{"Reason":"ExceptionFailure","Class Name":"` + class + `","Stack Trace":[{"Line Number":1}],"Full Stack Trace":` + logtest.Quote(trace) + `}`
 }
 
-func removed(executor string, at int64, message string) string {
-	return logtest.Event("ExecutorRemoved", `"Timestamp":%d,"Executor ID":%q,"Removed Reason":%q`, logtest.Epoch+at, executor, message)
+func removed(at int64, message string) string {
+	return logtest.Event("ExecutorRemoved", `"Timestamp":%d,"Executor ID":"1","Removed Reason":%q`, logtest.Epoch+at, message)
 }
 
 func jobEnd(failure string) string {
@@ -48,10 +48,10 @@ func TestFailuresAreToldApart(t *testing.T) {
 		want         counts
 		failed       bool
 	}{
-		{"one kill, told three times", lost(1, true, killed) + lost(1, true, killed) + removed("1", 0, killed), counts{run.ContainerKill: 1}, false},
-		{"YARN's signal on a full heap", removed("1", 0, exit143) + lost(1, true, exit143), counts{run.HeapOOM: 1}, false},
-		{"the same signal at shutdown", removed("1", 0, exit143), nil, false},
-		{"a lost node", lost(1, false, "gone"), counts{run.NotTheJob: 1}, false},
+		{"one kill, told three times", lost(true, killed) + lost(true, killed) + removed(0, killed), counts{run.ContainerKill: 1}, false},
+		{"YARN's signal on a full heap", removed(0, exit143) + lost(true, exit143), counts{run.HeapOOM: 1}, false},
+		{"the same signal at shutdown", removed(0, exit143), nil, false},
+		{"a lost node", lost(false, "gone"), counts{run.NotTheJob: 1}, false},
 		{"a writer's wrapping", logtest.Task{Reason: thrown("SparkException", "Task failed\nCaused by: "+oom)}.Line(0), counts{run.HeapOOM: 1}, false},
 		{"a killed copy", logtest.Task{Reason: `{"Reason":"TaskKilled","Kill Reason":"` + oom + `"}`}.Line(0), nil, false},
 		{"the driver", jobEnd("") + sql("ExecutionEnd", `"errorMessage":"`+oom+`"`), counts{run.DriverOOM: 1}, true},
@@ -103,7 +103,7 @@ func TestRDDCodeGivesItsShuffleAndCache(t *testing.T) {
 func TestExecutorsAreCountedOverTime(t *testing.T) {
 	other := strings.Replace(logtest.Executor(9, 16, 0), `Id":0`, `Id":1`, 1)
 	r := summarise(t, logtest.Header("a", "job", "spark.task.cpus", "2")+other+
-		logtest.Executor(1, 4, 1000)+logtest.Executor(2, 4, 2000)+removed("1", 5000, "idle")+logtest.Executor(3, 4, 6000)+
+		logtest.Executor(1, 4, 1000)+logtest.Executor(2, 4, 2000)+removed(5000, "idle")+logtest.Executor(3, 4, 6000)+
 		logtest.Stage(0, logtest.Task{Executor: 1, Millis: 300, Heap: 10}, logtest.Task{Executor: 9, Heap: 99})+
 		logtest.Stage(1, logtest.Task{Executor: 2, Millis: 100})+logtest.End(10_000))
 	want := run.Executors{Cores: 4, Slots: 2, Peak: 2, Seconds: 4 + 8 + 4, OtherProfiles: true}

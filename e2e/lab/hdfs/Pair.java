@@ -3,6 +3,7 @@ import java.nio.file.Files;
 import java.nio.file.Paths;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.hdfs.HdfsConfiguration;
 import org.apache.hadoop.hdfs.MiniDFSCluster;
 import org.apache.hadoop.hdfs.MiniDFSNNTopology;
@@ -19,7 +20,9 @@ public class Pair {
         .nnTopology(topology).numDataNodes(1).build();
     cluster.transitionToActive(1);
     cluster.waitActive();
-    cluster.getFileSystem(1).mkdirs(new Path("/logs"));
+    Path logs = new Path("/logs");
+    cluster.getFileSystem(1).mkdirs(logs);
+    cluster.getFileSystem(1).setPermission(logs, new FsPermission("1777"));
     Files.createFile(Paths.get(args[0], "ready"));
     Thread.currentThread().join();
   }
