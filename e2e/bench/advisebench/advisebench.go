@@ -149,7 +149,7 @@ func advise(dir string) (Cost, map[string]int64, error) {
 	if err != nil {
 		return Cost{}, nil, err
 	}
-	cost, out, err := timed(binary, "advise", "--json", dir)
+	cost, out, err := Timed(binary, "advise", "--json", dir)
 	totals := map[string]int64{}
 	for _, r := range gjson.Get(out, "runs").Array() {
 		for _, sum := range []string{"task_count", "failed_tasks", "total_task_run_ms", "total_task_gc_ms", "total_disk_spill_bytes", "total_memory_spill_bytes"} {
@@ -167,7 +167,7 @@ func query(dir, compression string) (Cost, map[string]int64, error) {
 	if err != nil {
 		return Cost{}, nil, err
 	}
-	cost, out, err := timed(filepath.Join(venv, "bin", "python"), "-c", totalsScript, filepath.Join(dir, "*"), compression)
+	cost, out, err := Timed(filepath.Join(venv, "bin", "python"), "-c", totalsScript, filepath.Join(dir, "*"), compression)
 	if err != nil {
 		return cost, nil, err
 	}
@@ -180,8 +180,8 @@ func query(dir, compression string) (Cost, map[string]int64, error) {
 	return cost, reply.Totals, err
 }
 
-// timed starts a program from a small Python process, because a child's peak memory starts at its parent's.
-func timed(program ...string) (Cost, string, error) {
+// Timed starts a program from a small Python process, because a child's peak memory starts at its parent's.
+func Timed(program ...string) (Cost, string, error) {
 	const parent = `import os, sys, time
 start = time.monotonic_ns()
 _, status, use = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
