@@ -1,0 +1,120 @@
+//go:build e2e
+
+// Package launcher checks sparkfit's argument parser against Spark's own.
+package launcher
+
+import (
+	"encoding/json"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"sparkfit/e2e/lab"
+	"sparkfit/internal/spark"
+	"sparkfit/submit"
+)
+
+// reading is what Spark made of a command line; see Reading.java.
+type reading struct {
+	Refusal             string
+	NoJob               bool
+	Resource, MainClass string
+	AppArgs             []string
+	Options, Conf       map[string]string
+	Effective           map[string]string
+}
+
+func TestParserAgreesWithSparksLauncher(t *testing.T) {
+	r, names := rand.New(rand.NewPCG(1, 1)), slices.Sorted(maps.Keys(values))
+	lines := make([][]string, 2000)
+	for i := range lines {
+		lines[i] = commandLine(r, names)
+	}
+	for _, release := range []string{lab.Spark3, lab.Spark4} {
+		t.Run(release, func(t *testing.T) {
+			version, err := spark.ParseVersion(release)
+			if err != nil {
+				t.Fatal(err)
+			}
+			var refused, resolved int
+			for i, want := range askSpark(t, release, lines) {
+				if diff := disagreement(want, submit.Parse(lines[i], version)); diff != "" {
+					t.Errorf("%q (-Spark +sparkfit):\n%s", lines[i], diff)
+				}
+				if want.Refusal != "" {
+					refused++
+				} else if want.Effective != nil {
+					resolved++
+				}
+			}
+			t.Logf("%d command lines: the launcher refused %d, and %d reached SparkSubmit's own settings", len(lines), refused, resolved)
+			if refused < len(lines)/20 || resolved < len(lines)/4 {
+				t.Error("too few of one kind to prove anything")
+			}
+		})
+	}
+}
+
+func disagreement(want reading, got submit.Command) string {
+	runs := want.Refusal == "" && !want.NoJob
+	if !runs || got.PassThrough != "" {
+		if runs == (got.PassThrough == "") {
+			return ""
+		}
+		return cmp.Diff(want, reading{Refusal: string(got.PassThrough)})
+	}
+	ours := reading{Resource: got.Resource, MainClass: got.Class, AppArgs: got.AppArgs, Options: map[string]string{}, Conf: map[string]string{}, Effective: map[string]string{}}
+	for name := range want.Options {
+		if value, given := got.Value(name); given {
+			ours.Options[name] = value
+		}
+	}
+	settings := got.Settings()
+	for _, s := range settings {
+		if s.Layer == spark.LayerConf {
+			ours.Conf[s.Key] = s.Value
+		}
+	}
+	for key := range want.Effective {
+		s, _ := spark.NewConf(settings...).Lookup(key)
+		ours.Effective[key] = s.Value
+	}
+	return cmp.Diff(want, ours, cmpopts.EquateEmpty())
+}
+
+func askSpark(t *testing.T, release string, lines [][]string) []reading {
+	t.Helper()
+	installed, err := lab.InstallSpark(release)
+	if err != nil {
+		t.Fatal(err)
+	}
+	jar, err := lab.Jar(os.DirFS("testdata"), installed.ClassPath())
+	if err != nil {
+		t.Fatal(err)
+	}
+	dir := t.TempDir()
+	in, out := filepath.Join(dir, "lines.json"), filepath.Join(dir, "readings.json")
+	text, _ := json.Marshal(lines)
+	if err := os.WriteFile(in, text, 0o644); err != nil {
+		t.Fatal(err)
+	}
+	java := exec.Command("java", "-XX:TieredStopAtLevel=1", "-cp", jar+":"+installed.ClassPath(), "org.apache.spark.launcher.Reading", in, out)
+	// SPARK_TESTING lets run-example do without the examples' jar.
+	java.Env = []string{"HADOOP_CONF_DIR=" + dir, "SPARK_LOCAL_IP=" + lab.Host, "SPARK_TESTING=1"}
+	if result, err := lab.Capture(java); err != nil || result.Status != 0 {
+		t.Fatal(err, result)
+	}
+	var readings []reading
+	text, _ = os.ReadFile(out)
+	if err := json.Unmarshal(text, &readings); err != nil || len(readings) != len(lines) {
+		t.Fatalf("%d readings of %d lines: %v", len(readings), len(lines), err)
+	}
+	return readings
+}
