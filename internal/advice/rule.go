@@ -72,6 +72,8 @@ func ruleExclusion(r run.Run, asOf time.Time) string {
 	switch {
 	case !r.End.IsZero() && r.End.Before(asOf.AddDate(0, 0, -ruleOldestDays)):
 		return "the run is over 90 days old"
+	case !r.HasSettings():
+		return "the log does not record the settings"
 	case r.Local():
 		return "the run was in local mode"
 	case r.PeakHeapBytes == 0:

@@ -53,7 +53,8 @@ func TestSingleRunRule(t *testing.T) {
 		{"local", "10g", 5120, set(spark.Master, "local[*]"), 0, "local mode"},
 		{"a local cluster has executors", "10g", 5120, set(spark.Master, "local-cluster[1,2,1024]"), 7168, "under 60%"},
 		{"unsampled", "10g", 0, set(), 0, "no heap sample"},
-		{"Spark's default heap", "10g", 1000, func(r *run.Run) { clear(r.Settings) }, 2048, "over 90%"},
+		{"Spark's default heap", "10g", 1000, func(r *run.Run) { delete(r.Settings, spark.ExecutorMemory) }, 2048, "over 90%"},
+		{"a log without settings", "10g", 1000, func(r *run.Run) { clear(r.Settings) }, 0, "settings"},
 	} {
 		r := run.Run{End: today}
 		r.Settings, r.PeakHeapBytes = map[string]string{spark.Master: "yarn", spark.ExecutorMemory: c.heap}, c.peak.Bytes()

@@ -40,6 +40,8 @@ const boundedFunctions = `abs acos add_months and ansi_cast array array_contains
 	unix_timestamp unscaledvalue upper uuid var_pop var_samp variance weekday weekofyear windowspecdefinition xxhash64
 	year some`
 
+const objectAggregate = "ObjectHashAggregate"
+
 var (
 	isManaged = sync.OnceValue(func() map[string]bool { return wordSet(managedOperators) })
 	isBounded = sync.OnceValue(func() map[string]bool { return wordSet(boundedFunctions) })
@@ -62,6 +64,10 @@ func (s *summary) planned(f fields) {
 			operator = s.operatorPlanned(f.text())
 		case "simpleString":
 			switch string(operator) {
+			case objectAggregate:
+				if !buildsJoinFilter(f.text()) {
+					s.unmanaged(objectAggregate)
+				}
 			case "Project", "Filter", "Generate", "HashAggregate", "SortAggregate", "Window":
 				// The function's name is left out of the summary: it may be a word from a literal.
 				if callsOtherCode(bytes.TrimPrefix(f.text(), operator)) {
@@ -83,6 +89,7 @@ func (s *summary) operatorPlanned(name []byte) []byte {
 	switch {
 	case bytes.HasPrefix(name, []byte("Scan ExistingRDD")):
 		s.unmanaged("RDD code")
+	case string(operator) == objectAggregate: // its description decides
 	case !isManaged()[string(operator)]:
 		s.unmanaged(string(operator))
 		for _, mark := range []string{"Python", "Pandas", "InArrow", "InR"} {
@@ -90,6 +97,13 @@ func (s *summary) operatorPlanned(name []byte) []byte {
 		}
 	}
 	return operator
+}
+
+// buildsJoinFilter recognises the Bloom filter, of a fixed size, that Spark itself adds to a large join.
+func buildsJoinFilter(description []byte) bool {
+	function, found := bytes.CutPrefix(description, []byte(objectAggregate+"(keys=[], functions=["))
+	arguments, isFilter := bytes.CutPrefix(bytes.TrimPrefix(function, []byte("partial_")), []byte("bloom_filter_agg("))
+	return found && isFilter && !callsOtherCode(arguments)
 }
 
 // callsOtherCode reports whether an expression calls a function that is not known to be bounded.

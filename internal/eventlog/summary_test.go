@@ -77,7 +77,8 @@ func TestOperatorsOutsideThePoolAreNoticed(t *testing.T) {
 		{"HashAggregate", "HashAggregate(keys=[k#1], functions=[partial_max(cast(a#2 as decimal(10,2))), count(1)])", true, false},
 		{"Project", "Project [(a#1 + 1) AS b#2, lookup(a#1) AS c#3]", false, false},
 		{"Window", "Window [collect_list(a#1, 0, 0) windowspecdefinition(k#2)]", false, false},
-		{"ObjectHashAggregate", "", false, false},
+		{"ObjectHashAggregate", "ObjectHashAggregate(keys=[], functions=[collect_set(a#1, 0, 0)])", false, false},
+		{"ObjectHashAggregate", "ObjectHashAggregate(keys=[], functions=[partial_bloom_filter_agg(xxhash64(a#1, 42), 8388608, 0, 0)])", true, false},
 		{"Scan ExistingRDD", "", false, false},
 		{"ArrowEvalPython", "", false, true},
 	} {

@@ -51,9 +51,14 @@ func newJob(key jobKey, entries []Entry, on *cluster.Cluster) Job {
 	}
 	j.Now = Size{Executors: last.Executors.Peak, Executor: last.Executor(), Seconds: last.Duration().Seconds(), GBHours: last.GBHours()}
 	j.Advised = j.Now
-	if last.Local() {
-		j.Now, j.Advised = Size{Seconds: j.Now.Seconds}, Size{Seconds: j.Now.Seconds}
+	switch {
+	case last.Local():
 		j.note("it ran in local mode, which has no executors to size")
+	case !last.HasSettings():
+		j.note("the last log does not record the settings, so its sizes are unknown")
+	}
+	if len(j.Notes) > 0 {
+		j.Now, j.Advised = Size{Seconds: j.Now.Seconds}, Size{Seconds: j.Now.Seconds}
 		return j
 	}
 	j.Needs = advice.Advise(runs, advice.Policy{Now: last.Start, Attended: true})

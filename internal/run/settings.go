@@ -40,3 +40,8 @@ func (h Header) Local() bool {
 	master := h.Settings[spark.Master]
 	return master == "local" || strings.HasPrefix(master, "local[")
 }
+
+// HasSettings reports whether the log recorded Spark's settings. Without them no size is known, not even a default.
+func (h Header) HasSettings() bool {
+	return h.Settings[spark.Master] != "" || h.Settings[spark.ExecutorMemory] != ""
+}
