@@ -3,9 +3,12 @@ package learn
 import (
 	"context"
 	"errors"
+	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"syscall"
+	"time"
 
 	"sparkfit/internal/eventlog"
 	"sparkfit/internal/hadoop"
@@ -17,8 +20,18 @@ import (
 var ErrBusy = errors.New("another sparkfit is learning this job")
 
 // CatchUp learns a stored job's finished runs, however long that takes, and gives how many were new.
-func CatchUp(ctx context.Context, s store.Store, j store.Job, getenv func(string) string) (learned int, err error) {
-	folder := s.Folder(j.Digest)
+func CatchUp(ctx context.Context, s store.Store, digest string, getenv func(string) string) (learned int, err error) {
+	folder := s.Folder(digest)
+	if expired, err := folder.Expire(time.Now()); expired {
+		return 0, err
+	}
+	j, err := folder.Job()
+	if errors.Is(err, fs.ErrNotExist) { // forgotten
+		return 0, nil
+	}
+	if err != nil {
+		return 0, fmt.Errorf("its description is damaged until its next submission: %w", err)
+	}
 	unlock, ok := folder.TryLock()
 	if !ok {
 		return 0, ErrBusy
@@ -32,6 +45,8 @@ func CatchUp(ctx context.Context, s store.Store, j store.Job, getenv func(string
 	web := hadoop.NewClient(conf, credentials)
 	l := Learner{Store: s, Job: j, Access: eventlog.Access{Conf: conf, Client: web, User: j.Owner}}
 	l.Apps = func(ctx context.Context, query yarn.AppQuery) ([]yarn.App, error) {
+		ctx, cancel := context.WithTimeout(ctx, time.Minute) // only logs may take long
+		defer cancel()
 		manager, err := yarn.Connect(ctx, web, j.ResourceManagers)
 		if err != nil {
 			return nil, err

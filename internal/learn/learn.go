@@ -43,7 +43,7 @@ func (l *Learner) Needs(ctx context.Context, s settings.Settings) (advice.Needs,
 func NeedsOf(h store.History, s settings.Settings, now time.Time) advice.Needs {
 	needs := advice.Advise(h.Runs(), advice.Policy{
 		Now: now, Observe: s.Observe, RaiseOnly: s.Learn == settings.LearnRaiseOnly,
-		Unread: slices.ContainsFunc(h.Records, func(r store.Record) bool { return r.Draft && r.Last().TaskCount == 0 }),
+		Unread: slices.ContainsFunc(h.Records, store.Record.Unread),
 	})
 	needs.Frozen = h.Frozen
 	return needs

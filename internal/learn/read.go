@@ -20,6 +20,9 @@ const (
 	waitToBeMended = 7 * 24 * time.Hour
 )
 
+// largeLog is the stored size from which a log may outlast a submission's timeout.
+const largeLog = 8 << 20
+
 // readDrafts reads the logs of the drafts, newest first, and reports the first that cannot be read.
 func (p *lesson) readDrafts(ctx context.Context) error {
 	var readErr, saveErr error
@@ -50,6 +53,7 @@ func (p *lesson) complete(ctx context.Context, record store.Record) (store.Recor
 	var attempts []run.Run
 	if err == nil {
 		p.logsRead++
+		record = p.withEnding(ctx, record, logs)
 		attempts, err = readAll(ctx, logs)
 	}
 	switch {
@@ -70,6 +74,20 @@ func (p *lesson) complete(ctx context.Context, record store.Record) (store.Recor
 		record = withAttempts(record, attempts...)
 	}
 	return record, err
+}
+
+// withEnding adds how a large log ends, so that a retry is raised even if there is no time for the rest.
+func (p *lesson) withEnding(ctx context.Context, record store.Record, logs []eventlog.Log) store.Record {
+	if p.pace == patient || len(logs) == 0 || logs[len(logs)-1].Size < largeLog {
+		return record
+	}
+	ending, err := logs[len(logs)-1].Ending(ctx)
+	if err != nil || len(ending.Failures.Counts) == 0 {
+		return record
+	}
+	standIn := record.Last()
+	standIn.Failed, standIn.Failures, standIn.Settings = ending.Failed, ending.Failures, ending.Settings
+	return withAttempts(record, standIn)
 }
 
 // readAll gives the attempts that can be read.
@@ -93,7 +111,11 @@ func (p *lesson) readJustEnded(ctx context.Context, running []yarn.App) {
 		if err != nil || len(logs) != 1 || logs[0].InProgress || logs[0].Attempt != "" {
 			continue
 		}
-		if attempt, err := logs[0].Read(ctx); err == nil && attempt.Complete {
+		read := logs[0].Read
+		if logs[0].Size >= largeLog {
+			read = logs[0].Ending
+		}
+		if attempt, err := read(ctx); err == nil && attempt.Complete {
 			p.history.Put(withAttempts(store.Record{AppID: app.ID, Finished: attempt.End}, attempt))
 		}
 	}

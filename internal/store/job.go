@@ -61,6 +61,9 @@ type Record struct {
 // Last gives the attempt that decided the outcome.
 func (r Record) Last() run.Run { return r.Attempts[len(r.Attempts)-1] }
 
+// Unread reports whether the record stands in for a log that is still to be read.
+func (r Record) Unread() bool { return r.Draft && r.Last().TaskCount == 0 }
+
 // Submission is a submission whose application is not yet known.
 type Submission struct {
 	At       time.Time         `json:"at"`
