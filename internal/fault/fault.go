@@ -5,6 +5,8 @@ package fault
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/go-multierror"
@@ -55,6 +57,9 @@ var hints = map[Code]string{
 	StateDir:        "make the folder writable, or name another in the state-dir setting",
 	Internal:        "this is a bug in sparkfit: please report it with this message",
 }
+
+// Codes lists the reasons.
+func Codes() []Code { return slices.Sorted(maps.Keys(hints)) }
 
 // Hint gives the next move.
 func (c Code) Hint() string { return hints[c] }
