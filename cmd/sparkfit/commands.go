@@ -22,6 +22,7 @@ func newApp() *cli.App {
 			clusterCommand(),
 			profilesCommand(),
 			adviseCommand(),
+			historyCommand(),
 			reportCommand(),
 			installCommand(),
 			doctorCommand(),
