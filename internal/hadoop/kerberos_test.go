@@ -26,7 +26,7 @@ const realm, aes = "CORP.TEST", etypeID.AES128_CTS_HMAC_SHA1_96
 func realmKeys() *keytab.Keytab {
 	keys := keytab.New()
 	for _, name := range []string{"etl", "krbtgt/" + realm, "HTTP/127.0.0.1"} {
-		keys.AddEntry(name, realm, "secret", time.Now(), 1, aes)
+		check(keys.AddEntry(name, realm, "secret", time.Now(), 1, aes))
 	}
 	return keys
 }

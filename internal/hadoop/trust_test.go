@@ -23,10 +23,14 @@ import (
 	"sparkfit/internal/fault"
 )
 
-func must[T any](value T, err error) T {
+func check(err error) {
 	if err != nil {
 		panic(err)
 	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
 	return value
 }
 
@@ -49,8 +53,8 @@ func TestTruststores(t *testing.T) {
 	url, certificate := serveTLS(t, func(*x509.Certificate) {})
 	var jks bytes.Buffer
 	store := keystore.New()
-	store.SetTrustedCertificateEntry("ca", keystore.TrustedCertificateEntry{Certificate: keystore.Certificate{Type: "X.509", Content: certificate.Raw}})
-	store.Store(&jks, []byte("changeit"))
+	check(store.SetTrustedCertificateEntry("ca", keystore.TrustedCertificateEntry{Certificate: keystore.Certificate{Type: "X.509", Content: certificate.Raw}}))
+	check(store.Store(&jks, []byte("changeit")))
 	p12 := string(must(pkcs12.Modern.EncodeTrustStore([]*x509.Certificate{certificate}, "changeit")))
 	for name, tc := range map[string]struct{ store, password, failure string }{
 		"JKS":                    {store: jks.String(), password: "changeit"},
