@@ -76,7 +76,8 @@ func peakFigures(r run.Run) []int64 {
 }
 
 func (f Folder) idleFor(name string, now time.Time) time.Duration {
-	info, err := os.Stat(filepath.Join(f.store.dir, f.name, name))
+	path, _ := f.path(name) // without one, Stat fails
+	info, err := os.Stat(path)
 	if err != nil {
 		return 0
 	}
