@@ -71,7 +71,8 @@ func (h history) load(digest string) (store.History, error) {
 	stored, err := h.store.Folder(digest).Load()
 	stored.Job.Digest = digest
 	for _, path := range stored.Damaged {
-		report.Say(h.App.ErrWriter, "warning: skipped %s: it is damaged, or from a later release", path)
+		// report.Say would break up the application id in the path.
+		fmt.Fprintf(h.App.ErrWriter, "sparkfit: warning: skipped %s: it is damaged, or from a later release\n", report.Printable(path))
 	}
 	return stored, err
 }
