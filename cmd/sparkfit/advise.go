@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -15,6 +16,7 @@ import (
 	"sparkfit/internal/cluster"
 	"sparkfit/internal/report"
 	"sparkfit/internal/review"
+	"sparkfit/internal/settings"
 )
 
 func adviseCommand() *cli.Command {
@@ -45,6 +47,15 @@ func advise(c *cli.Context) error {
 	asOf, err := asOfDate(c)
 	if err != nil {
 		return err
+	}
+	if c.IsSet("timeout") { // logs may be vast, so the wrapper's few seconds apply only on request
+		var limit time.Duration
+		if err := settings.Duration(&limit, c.String("timeout")); err != nil {
+			return fmt.Errorf("--timeout: %w", err)
+		}
+		ctx, cancel := context.WithTimeout(c.Context, limit)
+		defer cancel()
+		c.Context = ctx
 	}
 	on, err := adviceCluster(c)
 	if err != nil {

@@ -73,7 +73,9 @@ func within[T any](ctx context.Context, work func() (T, error)) (T, error) {
 	done := make(chan error, 1)
 	go func() {
 		done <- fault.Guard(func() (err error) {
-			value, err = work()
+			if err = ctx.Err(); err == nil {
+				value, err = work()
+			}
 			return err
 		})
 	}()
