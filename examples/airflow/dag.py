@@ -8,7 +8,8 @@ from airflow.sdk import DAG
 
 JOB = str(Path(__file__).with_name("enrich.py"))
 
-with DAG("sparkfit_example", schedule=None, default_args={"deploy_mode": "cluster"}):
+# In cluster mode the provider needs either durable=False or yarn_track_via_rm_api=True.
+with DAG("sparkfit_example", schedule=None, default_args={"deploy_mode": "cluster", "durable": False}):
     # As it was before sparkfit: the link named spark-submit on the worker's PATH sizes it.
     through_link = SparkSubmitOperator(task_id="through_link", application=JOB, application_args=["1"])
 
