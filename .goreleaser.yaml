@@ -20,8 +20,7 @@ archives:
   - formats: [tar.gz]
     files:
       - LICENSE
-      - README.md
-      - CHANGELOG.md
+      - "*.md"
       - docs/*.md
       - { src: bin/extras/*, dst: ., strip_parent: true }
 
