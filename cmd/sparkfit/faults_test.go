@@ -43,6 +43,7 @@ func faultTable() map[string]faultCase {
 		"hanging-spark-env": {server: good, prepare: write("spark/conf/spark-env.sh", "sleep 20"), want: fault.Timeout},
 		"no-home":           {server: good, env: []string{"HOME="}},
 		"unwritable-home":   {server: good, prepare: write("home/file", ""), env: []string{"HOME=home/file"}},
+		"hanging-apps":      {server: yarntest.Except(yarntest.Replay("3.3.6-capacity-busy"), "apps", faults["hang"])},
 		"conf-forbidden":    {server: yarntest.Except(good, "conf", yarntest.Answer(http.StatusForbidden, ""))},
 	}
 	codes := map[string]fault.Code{"hang": fault.Timeout, "slow-drip": fault.Timeout, "401": fault.Unauthorized}

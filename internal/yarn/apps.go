@@ -67,9 +67,15 @@ func parseApp(f map[string]gjson.Result) App {
 
 // usualApps gives how many applications usually ran at once in each queue over the last day.
 // Those still running are load, not rivals: a stream that never ends must not halve every job.
+// The list can be long, so it gets only part of the time left: a job can be sized without it.
 func (c *Client) usualApps(ctx context.Context, now time.Time) (map[string]int, error) {
+	if deadline, ok := ctx.Deadline(); ok {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, time.Until(deadline)*3/4)
+		defer cancel()
+	}
 	apps, err := c.Apps(ctx, AppQuery{FinishedSince: now.Add(-24 * time.Hour)})
-	if err != nil && !refused(err) {
+	if err != nil {
 		return nil, err
 	}
 	spans := map[string][]cluster.Span{}

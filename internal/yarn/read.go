@@ -122,12 +122,17 @@ func (r *reading) complete(ctx context.Context, last *cluster.Cluster) (*cluster
 	} else {
 		c.Marks.NodesAt, fetches = now, r.nodeFetches(c)
 	}
+	if last != nil {
+		c.UsualApps = last.UsualApps
+	}
 	if r.appsHold(last) {
-		c.UsualApps, c.Marks.FinishedApps, c.Marks.AppsAt = last.UsualApps, last.Marks.FinishedApps, last.Marks.AppsAt
+		c.Marks.FinishedApps, c.Marks.AppsAt = last.Marks.FinishedApps, last.Marks.AppsAt
 	} else if c.Marks.AppsAt = now; r.marks.FinishedApps > 0 {
-		fetches = append(fetches, func(ctx context.Context) (err error) {
-			c.UsualApps, err = r.client.usualApps(ctx, now)
-			return err
+		fetches = append(fetches, func(ctx context.Context) error {
+			if usual, err := r.client.usualApps(ctx, now); err == nil {
+				c.UsualApps = usual
+			}
+			return nil
 		})
 	}
 	if err := together(ctx, fetches...); err != nil {
