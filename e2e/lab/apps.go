@@ -18,6 +18,7 @@ type App struct {
 	ElapsedTime           int64 // in milliseconds
 	MemorySeconds         int64 // MB x s allocated, the master included
 	VcoreSeconds          int64
+	RunningContainers     int // -1 once it has ended
 }
 
 // Container is one that the scheduler allocated.
@@ -35,15 +36,15 @@ func (c *Cluster) Apps() ([]App, error) {
 	return reply.Apps.App, err
 }
 
-// Finished waits until an application has ended, which can be a moment after
-// spark-submit has, and returns its report.
+// Finished waits until an application has ended and holds no container, which can be
+// a moment after spark-submit has ended, and returns its report.
 func (c *Cluster) Finished(id string) (App, error) {
 	var reply struct{ App App }
 	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(100 * time.Millisecond) {
 		if err := c.Get("/ws/v1/cluster/apps/"+id, &reply); err != nil {
 			return App{}, err
 		}
-		if slices.Contains([]string{"FINISHED", "FAILED", "KILLED"}, reply.App.State) {
+		if slices.Contains([]string{"FINISHED", "FAILED", "KILLED"}, reply.App.State) && reply.App.RunningContainers <= 0 {
 			return reply.App, nil
 		}
 	}
