@@ -48,6 +48,7 @@ type Cluster struct {
 // Start starts the cluster that a properties text describes:
 //
 //	nodes = COUNTxMB/VCORES[@label], ...
+//	labels.exclusive = false
 //	real = true       real NodeManagers; without it the nodes only send heartbeats
 //	fair.xml = ...    the Fair scheduler's allocation file, on one line
 //

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.hadoop.yarn.api.records.NodeId;
+import org.apache.hadoop.yarn.api.records.NodeLabel;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceUtilization;
 import org.apache.hadoop.yarn.exceptions.YarnException;
@@ -28,7 +29,7 @@ class HeartbeatNodes {
     NodeId id = NodeId.newInstance("127.1." + i / 250 + "." + (i % 250 + 1), 8041);
     if (node.label() != null) {
       var labels = rm.getRMContext().getNodeLabelManager();
-      labels.addToCluserNodeLabelsWithDefaultExclusivity(Set.of(node.label()));
+      labels.addToCluserNodeLabels(Set.of(NodeLabel.newInstance(node.label(), rm.getConfig().getBoolean("labels.exclusive", true))));
       labels.addLabelsToNode(Map.of(id, Set.of(node.label())));
     }
     ResourceUtilization idle = ResourceUtilization.newInstance(0, 0, 0);
