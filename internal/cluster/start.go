@@ -49,11 +49,14 @@ func (a *Allowance) checkMasterLimits(check func(room Resources, cause string)) 
 	describe := func(whose string, limit, used Resources) string {
 		return fmt.Sprintf("%s application masters in queue %s may hold %s and hold %s", whose, a.Queue, a.amount(limit), a.amount(used))
 	}
-	// Capacity exempts the first application of a queue, and of a user. Fair exempts none.
-	if limit.Memory > 0 && (fair || quota.MastersUsed.Memory > 0) {
+	// Capacity exempts a queue's first application, though not a user's. Fair exempts none.
+	if !fair && quota.MastersUsed.Memory == 0 {
+		return
+	}
+	if limit.Memory > 0 {
 		check(limit.Minus(quota.MastersUsed), describe("the", limit, quota.MastersUsed))
 	}
-	if own := quota.usage(a.user).Masters; own.Memory > 0 && quota.UserMasterLimit.Memory > 0 {
+	if own := quota.usage(a.user).Masters; quota.UserMasterLimit.Memory > 0 {
 		check(quota.UserMasterLimit.Minus(own), describe("this user's", quota.UserMasterLimit, own))
 	}
 }

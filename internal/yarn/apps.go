@@ -30,6 +30,7 @@ type App struct {
 	Started, Finished time.Time // Finished is zero while it runs
 	MemorySeconds     int64     // allocated MB x s, the master included
 	VcoreSeconds      int64
+	Held              cluster.Resources // allocated now
 }
 
 // Apps lists applications, the newest first.
@@ -59,6 +60,7 @@ func parseApp(f map[string]gjson.Result) App {
 		Diagnostics: f["diagnostics"].Str, Tags: spark.List(f["applicationTags"].String()), Started: time.UnixMilli(f["startedTime"].Int()),
 		MemorySeconds: f["memorySeconds"].Int(), VcoreSeconds: f["vcoreSeconds"].Int(),
 	}
+	app.Held = cluster.Resources{Memory: spark.MB(f["allocatedMB"].Int()), Cores: int(f["allocatedVCores"].Int())}.Max(cluster.Resources{})
 	if finished := f["finishedTime"].Int(); finished > 0 {
 		app.Finished = time.UnixMilli(finished)
 	}
@@ -67,13 +69,7 @@ func parseApp(f map[string]gjson.Result) App {
 
 // usualApps gives how many applications usually ran at once in each queue over the last day.
 // Those still running are load, not rivals: a stream that never ends must not halve every job.
-// The list can be long, so it gets only part of the time left: a job can be sized without it.
 func (c *Client) usualApps(ctx context.Context, now time.Time) (map[string]int, error) {
-	if deadline, ok := ctx.Deadline(); ok {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, time.Until(deadline)*3/4)
-		defer cancel()
-	}
 	apps, err := c.Apps(ctx, AppQuery{FinishedSince: now.Add(-24 * time.Hour)})
 	if err != nil {
 		return nil, err
@@ -91,4 +87,18 @@ func (c *Client) usualApps(ctx context.Context, now time.Time) (map[string]int, 
 		}
 	}
 	return usual, nil
+}
+
+// ending lists the applications that have finished but still hold containers, as each does for a moment after
+// spark-submit returns. Were they load, a script's next job would be cut for its whole run.
+func (c *Client) ending(ctx context.Context, now time.Time) []cluster.Ending {
+	const lately = time.Minute                                        // wide enough for clocks that differ
+	apps, _ := c.Apps(ctx, AppQuery{FinishedSince: now.Add(-lately)}) // without the list they are load, which is safe
+	var ending []cluster.Ending
+	for _, app := range apps {
+		if !app.Finished.IsZero() && app.Held.Memory > 0 {
+			ending = append(ending, cluster.Ending{Queue: app.Queue, User: app.User, Held: app.Held})
+		}
+	}
+	return ending
 }

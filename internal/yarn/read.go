@@ -58,6 +58,28 @@ func (c *Client) Read(ctx context.Context, local Conf, memory Memory) (*cluster.
 		return nil, err
 	}
 	r.mark(metrics)
+	var ending []cluster.Ending
+	if metrics.Get("containersAllocated").Int() > 0 {
+		ctx, cancel := partOf(ctx, 0.25)
+		defer cancel()
+		ending = c.ending(ctx, r.began)
+	}
+	found, err := r.refresh(ctx, memory, last)
+	if err != nil {
+		return nil, err
+	}
+	return found.Without(ending), nil
+}
+
+// partOf bounds a request that a job can be sized without to a part of the time left.
+func partOf(ctx context.Context, part float64) (context.Context, context.CancelFunc) {
+	if deadline, ok := ctx.Deadline(); ok {
+		return context.WithTimeout(ctx, time.Duration(part*float64(time.Until(deadline))))
+	}
+	return context.WithCancel(ctx)
+}
+
+func (r *reading) refresh(ctx context.Context, memory Memory, last *cluster.Cluster) (*cluster.Cluster, error) {
 	if !r.nodesHold(last) || !r.appsHold(last) {
 		defer memory.Turn(ctx)()
 		last = memory.Last()
@@ -129,6 +151,8 @@ func (r *reading) complete(ctx context.Context, last *cluster.Cluster) (*cluster
 		c.Marks.FinishedApps, c.Marks.AppsAt = last.Marks.FinishedApps, last.Marks.AppsAt
 	} else if c.Marks.AppsAt = now; r.marks.FinishedApps > 0 {
 		fetches = append(fetches, func(ctx context.Context) error {
+			ctx, cancel := partOf(ctx, 0.5)
+			defer cancel()
 			if usual, err := r.client.usualApps(ctx, now); err == nil {
 				c.UsualApps = usual
 			}
