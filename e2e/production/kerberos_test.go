@@ -97,6 +97,8 @@ func startSecureHDFS(t *testing.T, realm realm, d *daemons) string {
 	}
 	d.writeSite(t, "hdfs-site.xml", site)
 	d.writeSite(t, "yarn-site.xml", map[string]string{rm + "principal": serverPrincipal}) // the renewer of Spark's tokens
+	// The servers need their pages' folders on the class path, and Maven's jars lack them.
+	check(t, lab.WriteFiles(filepath.Join(d.ConfDir, "webapps"), map[string]string{"hdfs/index.html": "", "datanode/index.html": "", "static/index.html": ""}))
 	const nameNode = "org.apache.hadoop.hdfs.server.namenode.NameNode"
 	run(t, d.java(nameNode, "-format", "-nonInteractive"))
 	serve(t, d.java(nameNode), "NameNode RPC up at")
@@ -125,5 +127,6 @@ func startSecureHistoryServer(t *testing.T, realm realm, site *lab.Site, hadoopC
 	cmd.Env = append(cmd.Env, "SPARK_CONF_DIR="+filepath.Join(site.Dir, "history"), "SPARK_DAEMON_CLASSPATH="+strings.Join(unshaded, ":"),
 		"SPARK_HISTORY_OPTS=-XX:TieredStopAtLevel=1 "+realm.jvmFlag())
 	serve(t, cmd, "Finished parsing")
+	time.Sleep(time.Second) // it lists the application just after it logs that
 	return "https://localhost:" + secure
 }
