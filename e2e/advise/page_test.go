@@ -20,6 +20,9 @@ import (
 const markup = `</title></svg></td><script>document.title="ran"</script><img src=x onerror='document.title="ran"'>&amp;"`
 
 func TestPageInChromium(t *testing.T) {
+	if _, err := exec.LookPath("chromium"); err != nil && os.Getenv("CI") == "" {
+		t.Skip("chromium is not on PATH")
+	}
 	dir := t.TempDir()
 	logs := map[string]string{}
 	for i := range 3 {

@@ -14,29 +14,31 @@ type fields struct {
 
 // next moves to the next key's value, and gives the key, or nil at the end.
 func (f *fields) next() []byte {
-	for {
-		text := f.quoted()
-		if text == nil {
-			return nil
+	line := f.line
+	for at := f.at; at < len(line); at++ {
+		if line[at] != '"' {
+			continue
 		}
-		if f.peek() == ':' {
-			f.at++
-			return text
+		start := at + 1
+		at = start + bytes.IndexByte(line[start:], '"')
+		if at < start || line[at-1] == '\\' { // rare, and a call for each key would cost a tenth of the reading
+			at = closingQuote(line, start)
+		}
+		if at+1 < len(line) && line[at+1] == ':' {
+			f.at = at + 2
+			return line[start:at]
 		}
 	}
+	f.at = len(line)
+	return nil
 }
 
-// quoted moves past the next string and gives it with its escapes, or nil if there is none.
-func (f *fields) quoted() []byte {
-	line, start := f.line, f.at
-	for start < len(line) && line[start] != '"' {
-		start++
-	}
-	start++
-	for end := start; end < len(line); end++ {
+// closingQuote gives the end of the string whose text begins at start, or the line's length if it has none.
+func closingQuote(line []byte, start int) int {
+	for end := start; ; end++ {
 		n := bytes.IndexByte(line[end:], '"')
 		if n < 0 {
-			break
+			return len(line)
 		}
 		end += n
 		slashes := 0
@@ -44,12 +46,9 @@ func (f *fields) quoted() []byte {
 			slashes++
 		}
 		if slashes%2 == 0 {
-			f.at = end + 1
-			return line[start:end]
+			return end
 		}
 	}
-	f.at = len(line)
-	return nil
 }
 
 // peek moves past spaces and gives the next byte, or 0 at the end.
@@ -67,7 +66,10 @@ func (f *fields) text() []byte {
 	if f.peek() != '"' {
 		return nil
 	}
-	return f.quoted()
+	start := f.at + 1
+	end := closingQuote(f.line, start)
+	f.at = min(end+1, len(f.line))
+	return f.line[start:end]
 }
 
 // count gives the value if it is a whole number, and otherwise 0. Spark writes -1 for unknown.

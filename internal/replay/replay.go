@@ -90,16 +90,16 @@ func (t Trace) Millis(slots int) int64 {
 
 // player holds the memory that one phase after another is played in.
 type player struct {
-	free []int64 // a min-heap of the times at which the slots fall free
+	free pool
 	ends []int64
 }
 
 func (pl *player) play(p phase, slots int) (end int64) {
-	pl.ends = pl.ends[:0]
-	pl.free = append(pl.free[:0], 0)
-	if slots < p.tasks {
-		pl.free = append(pl.free, make([]int64, slots-1)...)
+	crowded := slots < p.tasks
+	if crowded {
+		pl.free = pl.free.reset(slots)
 	}
+	pl.ends = pl.ends[:0]
 	var ready int64
 	for _, s := range p.steps {
 		for _, earlier := range s.after {
@@ -107,33 +107,13 @@ func (pl *player) play(p phase, slots int) (end int64) {
 		}
 		ready += s.delay
 		finish := ready
-		for _, duration := range s.Tasks {
-			done := max(ready, pl.free[0]) + int64(duration)
-			finish = max(finish, done)
-			if slots < p.tasks {
-				pl.occupy(done)
-			}
+		if crowded {
+			finish = pl.free.run(s.Tasks, ready)
+		} else if len(s.Tasks) > 0 {
+			finish += int64(slices.Max(s.Tasks))
 		}
 		pl.ends = append(pl.ends, finish)
 		end = max(end, finish)
 	}
 	return end
-}
-
-// occupy keeps the first free slot busy until a time. It is container/heap's Fix without the calls,
-// which would cost more than reading the log.
-func (pl *player) occupy(until int64) {
-	free, at := pl.free, 0
-	for child := 1; child < len(free); child = 2*at + 1 {
-		var right int
-		if child+1 < len(free) && free[child+1] < free[child] {
-			right = 1
-		}
-		child += right
-		if free[child] >= until {
-			break
-		}
-		free[at], at = free[child], child
-	}
-	free[at] = until
 }
