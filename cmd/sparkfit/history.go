@@ -13,7 +13,6 @@ import (
 
 	"sparkfit/internal/learn"
 	"sparkfit/internal/report"
-	"sparkfit/internal/settings"
 	"sparkfit/internal/spark"
 	"sparkfit/internal/store"
 )
@@ -50,8 +49,7 @@ func historyCommand() *cli.Command {
 // history is one call of a history command.
 type history struct {
 	*cli.Context
-	store    store.Store
-	settings settings.Settings
+	store store.Store
 }
 
 func onHistory(fewestArgs, mostArgs int, action func(history) error) cli.ActionFunc {
@@ -63,7 +61,7 @@ func onHistory(fewestArgs, mostArgs int, action func(history) error) cli.ActionF
 		if err != nil {
 			return err
 		}
-		return action(history{c, s.Store, s.Settings})
+		return action(history{c, s.Store})
 	}
 }
 
@@ -116,7 +114,7 @@ func (h history) show() error {
 	if err != nil {
 		return err
 	}
-	job, needs := report.HistoryOf(stored), learn.NeedsOf(stored, h.settings, time.Now())
+	job, needs := report.HistoryOf(stored), learn.NeedsOf(stored, time.Now())
 	if job.Needs = &needs; h.Bool("json") {
 		return report.JSON(h.App.Writer, job)
 	}

@@ -35,14 +35,17 @@ type Learner struct {
 // Needs learns the job's finished runs, newest first, until ctx ends, and gives what the job needs.
 // The needs hold even with an error, which says what could not be learned or kept.
 func (l *Learner) Needs(ctx context.Context, s settings.Settings) (advice.Needs, error) {
+	l.Job.ObserveSeconds, l.Job.RaiseOnly = int64(s.Observe.Seconds()), s.Learn == settings.LearnRaiseOnly
 	err := l.learn(ctx, hurried)
-	return NeedsOf(l.history, s, time.Now()), err
+	current := l.history
+	current.Job = l.Job
+	return NeedsOf(current, time.Now()), err
 }
 
 // NeedsOf gives what a job needs by what is already learned.
-func NeedsOf(h store.History, s settings.Settings, now time.Time) advice.Needs {
+func NeedsOf(h store.History, now time.Time) advice.Needs {
 	needs := advice.Advise(h.Runs(), advice.Policy{
-		Now: now, Observe: s.Observe, RaiseOnly: s.Learn == settings.LearnRaiseOnly,
+		Now: now, Observe: time.Duration(h.Job.ObserveSeconds) * time.Second, RaiseOnly: h.Job.RaiseOnly,
 		Unread: slices.ContainsFunc(h.Records, store.Record.Unread),
 	})
 	needs.Frozen = h.Frozen

@@ -119,22 +119,20 @@ func (j JobHistory) needRows() [][]string {
 	last, n := j.Runs[len(j.Runs)-1], j.Needs
 	slots := max(1, last.Executor.Cores)
 	var rows [][]string
-	add := func(part string, known bool, need, why string) {
-		switch {
-		case known:
-			rows = append(rows, []string{part, need + ": " + why})
-		case why != "":
-			rows = append(rows, []string{part, why})
+	add := func(part string, known bool, need string) {
+		if known {
+			rows = append(rows, []string{part, need})
 		}
 	}
-	each := " for " + spark.Count(slots, "task slot")
-	add("heap", n.Heap(slots, last.Executors) > 0, n.Heap(slots, last.Executors).Human()+each, n.Why.Heap)
-	add("overhead", n.Overhead(slots) > 0, n.Overhead(slots).Human()+each, n.Why.Overhead)
-	add("task slots", n.Slots > 0, strconv.Itoa(n.Slots), n.Why.Slots)
-	add("partitions", n.ShufflePartitions > 0, strconv.Itoa(n.ShufflePartitions), n.Why.Partitions)
-	add("driver heap", n.DriverHeap > 0, n.DriverHeap.Human(), "twice what it ran out of")
-	add("driver overhead", n.DriverOverhead > 0, n.DriverOverhead.Human(), "its container was killed for its size")
-	add("set in code", len(n.SetInCode) > 0, Sizes(n.SetInCode), "no argument can change that")
+	heap, overhead, each := n.Heap(slots, last.Executors), n.Overhead(slots), " for "+spark.Count(slots, "task slot")+": "
+	add("heap", heap > 0, heap.Human()+each+n.Why.Heap)
+	add("heap", heap == 0, n.Why.Heap)
+	add("overhead", overhead > 0, overhead.Human()+each+n.Why.Overhead)
+	add("task slots", n.Slots > 0, strconv.Itoa(n.Slots)+": "+n.Why.Slots)
+	add("partitions", n.ShufflePartitions > 0, strconv.Itoa(n.ShufflePartitions)+": "+n.Why.Partitions)
+	add("driver heap", n.DriverHeap > 0, n.DriverHeap.Human()+": twice what it ran out of")
+	add("driver overhead", n.DriverOverhead > 0, n.DriverOverhead.Human()+": its container was killed for its size")
+	add("set in code", len(n.SetInCode) > 0, Sizes(n.SetInCode))
 	return rows
 }
 

@@ -19,6 +19,9 @@ type Job struct {
 	Principal        string   `json:"principal,omitempty"`
 	Keytab           string   `json:"keytab,omitempty"`
 	CAFile           string   `json:"ca_file,omitempty"`
+	// ObserveSeconds and RaiseOnly are the settings of its last submission.
+	ObserveSeconds int64 `json:"observe_seconds"`
+	RaiseOnly      bool  `json:"raise_only,omitempty"`
 }
 
 // Record is one application of a job.

@@ -1,0 +1,51 @@
+//go:build e2e
+
+package learning
+
+import (
+	"encoding/json"
+	"maps"
+	"testing"
+
+	"sparkfit/e2e/lab"
+	"sparkfit/internal/spark"
+)
+
+func TestTheDeltaLoadGivesItsWorkedDaysAndShrinks(t *testing.T) {
+	cluster := lab.StartFor(t, lab.RealNodes+enforcing)
+	site := cluster.SiteFor(t, lab.SiteOptions{EventLogs: true, Defaults: map[string]string{spark.Master: "yarn", "spark.sparkfit.observe": "0"}})
+	example := inProject(t, "examples/delta-load")
+	command := func(day string) []string {
+		return []string{example + "/load.py", "--day", day, "--sources", "file://" + example + "/sources", "--table", "file://" + site.Dir + "/table"}
+	}
+	var granted []int
+	for _, day := range [][2]string{{"2027-01-01", "1 x y None\n"}, {"2027-01-02", "1 x o z\n2 a b c\n3 p None r\n"}} {
+		result := site.Succeed(t, "spark-submit", command(day[0])...)
+		if result.Stdout != day[1] {
+			t.Errorf("%s gave:\n%s", day[0], result)
+		}
+		_, err := cluster.Finished(result.AppID())
+		must(t, err)
+		containers, err := cluster.Containers(result.AppID())
+		must(t, err)
+		granted = append(granted, containers[len(containers)-1].MB)
+	}
+	if granted[1] >= granted[0] {
+		t.Errorf("the executors' containers went from %d MB to %d", granted[0], granted[1])
+	}
+
+	planned := func(stateDir string) map[string]string {
+		var plan struct{ Settings map[string]string }
+		result := site.Succeed(t, "sparkfit", append([]string{"plan", "--json", "--state-dir", stateDir, "--"}, command("2027-01-03")...)...)
+		must(t, json.Unmarshal([]byte(result.Stdout), &plan))
+		return plan.Settings
+	}
+	if here, fresh := planned(site.StateDir), planned(t.TempDir()); !maps.Equal(here, fresh) {
+		t.Errorf("this host plans %v, and one with no state %v", here, fresh)
+	}
+}
+
+func TestARetryAfterAHeapFailureSucceeds(t *testing.T) {
+	site := lab.StartFor(t, smallExecutors).SiteFor(t, oneExecutor(true))
+	recovers(t, site, []string{inProject(t, "e2e/learning/testdata/hashjoin.py"), "700"}, "exhausted Spark's pool")
+}
