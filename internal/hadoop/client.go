@@ -103,7 +103,8 @@ func (c *Client) authenticated(ctx context.Context, target *url.URL) (*http.Resp
 }
 
 func (c *Client) send(ctx context.Context, target url.URL, challenge string) (*http.Response, error) {
-	header := http.Header{"Accept": {"application/json"}, "User-Agent": {"sparkfit"}}
+	// YARN sends XML for a wildcard, and the History Server refuses a download if JSON is all that is accepted.
+	header := http.Header{"Accept": {"application/json, application/octet-stream;q=0.5"}, "User-Agent": {"sparkfit"}}
 	request := (&http.Request{Method: http.MethodGet, URL: &target, Header: header}).WithContext(ctx)
 	if password, ok := target.User.Password(); ok { // a gateway such as Knox
 		request.SetBasicAuth(target.User.Username(), password)
