@@ -14,19 +14,19 @@ import (
 func TestAirflowRunsTheExampleDAG(t *testing.T) {
 	airflow := filepath.Join(must(lab.Venv("apache-airflow==3.4.1", "apache-airflow-providers-apache-spark==6.3.4"))(t), "bin", "airflow")
 	cluster := lab.StartFor(t, lab.RealNodes)
-	site := patientSite(t, cluster, lab.SiteOptions{EventLogs: true})
+	site := patientSite(t, cluster, lab.SiteOptions{EventLogs: true, Defaults: map[string]string{"spark.task.maxFailures": "1"}})
 	site.Env = append(site.Env, "AIRFLOW_HOME="+filepath.Join(site.Dir, "airflow"), "AIRFLOW__CORE__LOAD_EXAMPLES=false",
 		"AIRFLOW__CORE__DAGS_FOLDER="+filepath.Join(must(lab.Root())(t), "examples", "airflow"), "AIRFLOW__LOGGING__COLORED_CONSOLE_LOG=false",
 		`AIRFLOW_CONN_SPARK_DEFAULT={"conn_type": "spark", "host": "yarn"}`)
 	site.Succeed(t, airflow, "db", "migrate")
-	result := site.Succeed(t, airflow, "dags", "test", "sparkfit_example")
+	result := site.Succeed(t, "timeout", "200", airflow, "dags", "test", "sparkfit_example")
 	log := result.Stdout + result.Stderr
 	for _, line := range regexp.MustCompile(`sparkfit: .*`).FindAllString(log, -1) {
 		t.Log(line)
 	}
 
 	var ids, statuses []string
-	var drivers, slots []int
+	var sizes, slots []int
 	for _, app := range must(cluster.Apps())(t) {
 		app = must(cluster.Finished(app.ID))(t)
 		containers, cores := must(cluster.Containers(app.ID))(t), 0
@@ -34,9 +34,9 @@ func TestAirflowRunsTheExampleDAG(t *testing.T) {
 			cores += executor.Cores
 		}
 		ids, statuses = append(ids, app.ID), append(statuses, app.FinalStatus)
-		drivers, slots = append(drivers, containers[0].MB), append(slots, cores)
+		sizes, slots = append(sizes, containers[1].MB), append(slots, cores)
 	}
-	t.Logf("statuses %v, drivers' MB %v, executors' cores %v", statuses, drivers, slots)
+	t.Logf("statuses %v, an executor's MB %v, cores granted %v", statuses, sizes, slots)
 
 	var identified []string
 	for _, match := range regexp.MustCompile(`Identified spark application id: (\w+)`).FindAllStringSubmatch(log, -1) {
@@ -47,10 +47,10 @@ func TestAirflowRunsTheExampleDAG(t *testing.T) {
 	}
 	const link, byName, firstTry = 0, 1, 2
 	last := len(ids) - 1
-	if last <= firstTry || statuses[firstTry] != "FAILED" || statuses[last] != "SUCCEEDED" || drivers[last] <= drivers[firstTry] {
-		t.Fatalf("the outgrown task did not fail and then succeed with a larger driver:\n%s", result)
+	if last <= firstTry || statuses[firstTry] != "FAILED" || statuses[last] != "SUCCEEDED" || sizes[last] <= sizes[firstTry] {
+		t.Fatalf("the outgrown task did not fail and then succeed with larger executors:\n%s", result)
 	}
-	wantIn(t, must(cluster.ContainerOutput(ids[firstTry], "stdout"))(t), "Not enough memory to build and broadcast")
+	wantIn(t, must(cluster.ContainerOutput(ids[firstTry], "stdout"))(t)+must(cluster.ContainerOutput(ids[firstTry], "stderr"))(t), "OutOfMemoryError")
 	// Spark alone asks for two executors of one core.
 	if slots[link] <= 2 || slots[byName] >= slots[link] {
 		t.Errorf("the tasks had %v cores", slots)
