@@ -121,6 +121,9 @@ func TestHistoryServerBehindAGateway(t *testing.T) {
 		if replies[r.URL.Path] == nil {
 			w.WriteHeader(http.StatusNotFound)
 		}
+		if strings.HasSuffix(r.URL.Path, "/logs") && !strings.Contains(r.Header.Get("Accept"), "application/octet-stream") {
+			w.WriteHeader(http.StatusNotAcceptable) // as the real server does
+		}
 		_, _ = w.Write(replies[r.URL.Path])
 	}))
 	defer server.Close()
