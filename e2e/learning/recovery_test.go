@@ -3,8 +3,11 @@
 package learning
 
 import (
+	"net/http"
+	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"sparkfit/e2e/lab"
 )
@@ -44,4 +47,47 @@ func TestRecovery(t *testing.T) {
 			recovers(t, site, arguments, trial.cause)
 		})
 	}
+}
+
+// Executors that YARN stops exit as they do when they run out of heap.
+func TestAJobThatSomeoneKillsIsNotRaised(t *testing.T) {
+	cluster := lab.StartFor(t, smallExecutors)
+	for _, mode := range []string{"client", "cluster"} {
+		site := cluster.SiteFor(t, oneExecutor(true))
+		arguments := []string{"--deploy-mode", mode, inProject(t, "examples/jobs/wait.py"), "1", "300"}
+		job := site.Command(t.Context(), "spark-submit", arguments...)
+		must(t, job.Start())
+		id := awaitWork(t, cluster, site)
+		kill, err := http.NewRequestWithContext(t.Context(), http.MethodPut, cluster.URL+"/ws/v1/cluster/apps/"+id+"/state?user.name=etl", strings.NewReader(`{"state":"KILLED"}`))
+		must(t, err)
+		kill.Header.Set("Content-Type", "application/json")
+		reply, err := http.DefaultClient.Do(kill)
+		must(t, err)
+		must(t, reply.Body.Close())
+		if reply.StatusCode >= http.StatusBadRequest {
+			t.Fatalf("the kill got %s", reply.Status)
+		}
+		_ = job.Wait() // it fails
+		_, err = cluster.Finished(id)
+		must(t, err)
+		site.Succeed(t, "sparkfit", "history", "learn")
+		shown := site.Succeed(t, "sparkfit", "history", "show", "--json", "wait.py").Stdout
+		if !strings.Contains(shown, `"succeeded": false`) || strings.Contains(shown, "memory_failures") {
+			t.Errorf("in %s mode: %s", mode, shown)
+		}
+	}
+}
+
+// awaitWork waits until the site's one application has an executor at work, and gives its id.
+func awaitWork(t *testing.T, cluster *lab.Cluster, site *lab.Site) string {
+	for began := time.Now(); time.Since(began) < 2*time.Minute; time.Sleep(time.Second) {
+		apps, err := cluster.Apps()
+		must(t, err)
+		if logs, _ := filepath.Glob(site.EventLogDir + "/application*"); len(logs) > 0 {
+			time.Sleep(10 * time.Second) // Spark does not flush its log when a task starts
+			return apps[len(apps)-1].ID
+		}
+	}
+	t.Fatal("the job did not start")
+	return ""
 }

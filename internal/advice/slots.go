@@ -41,7 +41,7 @@ func (h history) slots(attended bool) (int, string) {
 	if grown := min(int(float64(enough)*widest.growth), widest.Work.WidestStage); max(enough, grown) > slots {
 		slots, why = max(enough, grown), fmt.Sprintf("its run with %d slots %s put that many to use, at today's input", widest.allSlots(), widest.on())
 	}
-	if slow := clean.mostSlotsThatHurt(widest.allSlots()); min(2*slow, widest.allSlots()) > slots {
+	if slow := clean.mostSlotsThatHurt(widest.allSlots()); slow >= slots && min(2*slow, widest.allSlots()) > slots {
 		return min(2*slow, widest.allSlots()), fmt.Sprintf("it ran much slower on %d slots than on %d", slow, widest.allSlots())
 	}
 	return slots, why

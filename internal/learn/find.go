@@ -58,7 +58,7 @@ func (p *lesson) askYARN(ctx context.Context) (running []yarn.App, err error) {
 	if p.Apps == nil {
 		return nil, nil
 	}
-	apps, err := p.Apps(ctx, yarn.AppQuery{Tag: jobTag(p.Job.Digest), User: p.Job.Owner})
+	apps, err := p.Apps(ctx, yarn.AppQuery{Tag: jobTag(p.Job.Digest), User: p.Job.Owner, StartedSince: p.newsSince()})
 	known := p.known()
 	for _, app := range apps[:min(len(apps), store.RecentRecords)] {
 		// Anyone can copy a tag, and a ResourceManager may ignore the filter.
@@ -80,6 +80,22 @@ func (p *lesson) askYARN(ctx context.Context) (running []yarn.App, err error) {
 		p.draft(record, run.Header{AppID: app.ID, Start: app.Started, Settings: sizes})
 	}
 	return running, err
+}
+
+// newsSince keeps the reply small for a job that runs every few minutes. The zero time asks for all.
+func (p *lesson) newsSince() time.Time {
+	const overlap = 48 * time.Hour // another host's run may have started earlier and ended later
+	h := p.history
+	if p.pace == patient || len(h.Records) == 0 || len(h.Damaged) > 0 {
+		return time.Time{}
+	}
+	since := h.Records[len(h.Records)-1].Last().Start
+	for _, note := range h.Submissions {
+		if note.At.Before(since) {
+			since = note.At
+		}
+	}
+	return since.Add(-overlap)
 }
 
 func (p *lesson) known() map[string]bool {

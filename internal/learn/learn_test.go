@@ -48,7 +48,9 @@ func (s *site) check(err error) {
 func (s *site) learner() *Learner {
 	return &Learner{
 		Store: store.New(s.state), Job: store.Job{ID: job.ID{Digest: digest}, Owner: "etl", LogDir: s.logs},
-		Apps: func(context.Context, yarn.AppQuery) ([]yarn.App, error) { return s.apps, nil },
+		Apps: func(_ context.Context, query yarn.AppQuery) ([]yarn.App, error) {
+			return slices.DeleteFunc(slices.Clone(s.apps), func(a yarn.App) bool { return a.Started.Before(query.StartedSince) }), nil
+		},
 	}
 }
 
@@ -111,6 +113,19 @@ func TestWhatIsLearnedOutlastsTheLogsAndTheResourceManager(t *testing.T) {
 	down.Apps = func(context.Context, yarn.AppQuery) ([]yarn.App, error) { return nil, errors.New("refused") }
 	if needs, err := down.Needs(t.Context(), settings.Settings{}); err == nil || needs.Heap(1, 1) != 2048 {
 		t.Errorf("needs = %+v, err = %v", needs, err)
+	}
+}
+
+func TestADamagedRecordIsLearnedAgain(t *testing.T) {
+	s := newSite(t)
+	failed := s.finish(heapOOM, 1)
+	failed.Started = failed.Started.AddDate(0, 0, -10)
+	s.finish("", 1)
+	s.wantHeap(5120)
+	s.check(os.Truncate(filepath.Join(s.state, "jobs", digest, "run-"+failed.ID+".json"), 100))
+	s.wantHeap(5120)
+	if h := s.stored(); len(h.Records) != 2 || len(h.Damaged) > 0 {
+		t.Errorf("history = %+v", h)
 	}
 }
 

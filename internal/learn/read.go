@@ -143,7 +143,7 @@ func (f *logFolders) ask(ctx context.Context, question func(eventlog.Folder) ([]
 		return logs, err
 	}
 	served, serverErr := f.askAt(ctx, f.job.HistoryServer, question)
-	if serverErr != nil && err != nil {
+	if serverErr != nil && (err != nil || ctx.Err() != nil) {
 		return nil, errors.Join(err, serverErr)
 	}
 	return served, nil
