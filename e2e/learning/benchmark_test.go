@@ -35,11 +35,11 @@ yarn.scheduler.maximum-allocation-vcores = 11
 // benchmarkJobs gives each job's name and command. DAY changes with each run, and HOME is the site's folder.
 func benchmarkJobs() [][2]string {
 	return [][2]string{
-		{"delta-load", "delta-load/load.py --day DAY --table file://HOME/table --keys 200000"},
+		{"delta-load", "delta-load/load.py --day DAY --table file://HOME/table --keys 1000000"},
 		{"scan", "jobs/scan.py file://HOME/sales"},
-		{"join", "jobs/join.py 1000000"},
-		{"cache", "jobs/cache.py 1000000"},
-		{"skew", "jobs/skew.py 1000000"},
+		{"join", "jobs/join.py 2000000"},
+		{"cache", "jobs/cache.py 4000000"},
+		{"skew", "jobs/skew.py 1500000"},
 		{"python", "jobs/model.py 500 4"},
 		{"wide", "jobs/wait.py 60 3"},
 		{"narrow", "jobs/wait.py 3 6"},

@@ -65,6 +65,9 @@ func (h history) heap(hold string) heapNeed {
 		}
 		need.raise(e.given(r, size, r.heapFailure()), last.slots)
 	}
+	if e.cache > 0 {
+		need.why += "; the executors share " + e.cache.Human() + " more for the cache"
+	}
 	return heapNeed{demand: need, measured: measured, cache: e.cache}
 }
 

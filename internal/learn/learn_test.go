@@ -36,7 +36,9 @@ type site struct {
 	count       int
 }
 
-func newSite(t testing.TB) *site { return &site{TB: t, state: t.TempDir(), logs: t.TempDir()} }
+func newSite(t testing.TB) *site {
+	return &site{TB: t, state: filepath.Join(t.TempDir(), "state"), logs: t.TempDir()}
+}
 
 func (s *site) check(err error) {
 	s.Helper()

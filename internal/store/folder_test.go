@@ -27,6 +27,14 @@ func check(t *testing.T, err error) {
 	}
 }
 
+// privateDir gives a folder that does not count as shared, whatever the umask.
+func privateDir(t *testing.T) string {
+	t.Helper()
+	dir := t.TempDir()
+	check(t, os.Chmod(dir, 0o700))
+	return dir
+}
+
 func load(t *testing.T, f Folder) History {
 	t.Helper()
 	h, err := f.Load()
@@ -35,7 +43,7 @@ func load(t *testing.T, f Folder) History {
 }
 
 func TestDamageCostsOnlyThatFile(t *testing.T) {
-	dir := t.TempDir()
+	dir := privateDir(t)
 	f := New(dir).Folder(digest)
 	damage := []string{"", `{"version":1,"data":{"app_id":"appl`, "\x00\x00", `{"version":1,"data":{}}`, `{"version":2,"data":{"attempts":[{}]}}`}
 	for n := range len(damage) + 1 {
@@ -111,7 +119,7 @@ func TestPruneKeepsPeaksAndFailuresOfAFrequentJob(t *testing.T) {
 }
 
 func TestANewJobExpiresItsIdleNeighbours(t *testing.T) {
-	dir := t.TempDir()
+	dir := privateDir(t)
 	s := New(dir)
 	for digest, idleDays := range map[string]int{"1111111111111111": 401, "2222222222222222": 399} {
 		check(t, s.Folder(digest).SaveJob(Job{}))
@@ -137,7 +145,7 @@ func TestKillsInMidWrite(t *testing.T) {
 			fmt.Println(r.AppID)
 		}
 	}
-	dir, stored := t.TempDir(), map[string]bool{}
+	dir, stored := privateDir(t), map[string]bool{}
 	for kill := range 40 {
 		writer := exec.Command(os.Args[0], "-test.run=TestKillsInMidWrite")
 		writer.Env = append(os.Environ(), writerDir+"="+dir, fmt.Sprint(writerFrom, "=", kill/4*3))
