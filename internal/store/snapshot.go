@@ -70,12 +70,17 @@ func (s Snapshots) Save(c *cluster.Cluster) {
 	}
 }
 
-// Turn lets one submission at a time refresh the reading, so that a crowd costs the ResourceManager one list of nodes.
+// Turn lets one submission at a time read the cluster, so that a crowd costs the ResourceManager a few readings.
 // It waits for at most two thirds of the time left, and then goes ahead regardless.
-func (s Snapshots) Turn(ctx context.Context) (done func()) {
+func (s Snapshots) Turn(ctx context.Context) (done func(), waited bool) {
 	path, err := s.store.path(s.name + ".lock")
 	if err != nil || os.MkdirAll(filepath.Dir(path), 0o700) != nil {
-		return func() {}
+		return func() {}, false
+	}
+	lock := flock.New(path)
+	done = func() { _ = lock.Unlock() }
+	if locked, err := lock.TryLock(); locked || err != nil {
+		return done, false
 	}
 	patience := time.Minute
 	if deadline, ok := ctx.Deadline(); ok {
@@ -83,7 +88,6 @@ func (s Snapshots) Turn(ctx context.Context) (done func()) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	lock := flock.New(path)
-	_, _ = lock.TryLockContext(ctx, 5*time.Millisecond)
-	return func() { _ = lock.Unlock() }
+	_, _ = lock.TryLockContext(ctx, 20*time.Millisecond)
+	return done, true
 }

@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -47,17 +48,17 @@ func (c *Client) Apps(ctx context.Context, query AppQuery) ([]App, error) {
 			params.Set(name, strconv.FormatInt(since.UnixMilli(), 10))
 		}
 	}
-	list, err := c.getField(ctx, api+"/apps?"+params.Encode(), "apps", largeReply)
 	var apps []App
-	each(list.Get("app"), func(app gjson.Result) { apps = append(apps, parseApp(app.Map())) })
+	err := c.getEach(ctx, api+"/apps?"+params.Encode(), "apps", func(app gjson.Result) { apps = append(apps, parseApp(app.Map())) })
 	slices.SortFunc(apps, func(a, b App) int { return b.Started.Compare(a.Started) })
 	return apps, err
 }
 
 func parseApp(f map[string]gjson.Result) App {
+	text := func(name string) string { return strings.Clone(f[name].String()) }
 	app := App{
-		ID: f["id"].Str, User: f["user"].String(), Queue: f["queue"].String(), State: f["state"].Str, FinalStatus: f["finalStatus"].Str,
-		Diagnostics: f["diagnostics"].Str, Tags: spark.List(f["applicationTags"].String()), Started: time.UnixMilli(f["startedTime"].Int()),
+		ID: text("id"), User: text("user"), Queue: text("queue"), State: text("state"), FinalStatus: text("finalStatus"),
+		Diagnostics: text("diagnostics"), Tags: spark.List(text("applicationTags")), Started: time.UnixMilli(f["startedTime"].Int()),
 		MemorySeconds: f["memorySeconds"].Int(), VcoreSeconds: f["vcoreSeconds"].Int(),
 	}
 	app.Held = cluster.Resources{Memory: spark.MB(f["allocatedMB"].Int()), Cores: int(f["allocatedVCores"].Int())}.Max(cluster.Resources{})

@@ -2,7 +2,6 @@
 package yarn
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -88,16 +87,51 @@ func (c *Client) get(ctx context.Context, path string, limit int64) (gjson.Resul
 	if err != nil {
 		return gjson.Result{}, err
 	}
-	defer func() { _ = body.Close() }()
-	var reply bytes.Buffer
-	if _, err := reply.ReadFrom(body); err != nil {
+	defer body.Close()
+	reply, err := io.ReadAll(body)
+	if err != nil {
 		return gjson.Result{}, err
 	}
 	// gjson assumes valid input, and its own check has no limit on nesting.
-	if !jx.Valid(reply.Bytes()) {
+	if !jx.Valid(reply) {
 		return gjson.Result{}, fault.New(fault.BadReply, "%s%s did not answer with JSON", c.URL, path)
 	}
-	return gjson.Parse(unsafe.String(unsafe.SliceData(reply.Bytes()), reply.Len())), nil //nolint:gosec // the buffer is never written again
+	return view(reply), nil
+}
+
+// view reads JSON without copying it, so its strings last only as long as the bytes are left alone.
+func view(valid []byte) gjson.Result {
+	return gjson.Parse(unsafe.String(unsafe.SliceData(valid), len(valid)))
+}
+
+// getEach visits the items of a reply such as {"nodes":{"node":[...]}} as they arrive. An item is valid only during its visit.
+func (c *Client) getEach(ctx context.Context, path, list string, visit func(gjson.Result)) error {
+	body, err := c.web.Get(ctx, c.URL+path, largeReply)
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	item := func(d *jx.Decoder) error {
+		raw, err := d.Raw()
+		if err == nil {
+			visit(view(raw))
+		}
+		return err
+	}
+	found := false
+	err = jx.Decode(body, 64<<10).Obj(func(d *jx.Decoder, key string) error {
+		if found = found || key == list; key != list || d.Next() != jx.Object { // an empty list is null in 2.x
+			return d.Skip()
+		}
+		return d.Obj(func(d *jx.Decoder, _ string) error { return d.Arr(item) })
+	})
+	if named, ok := errors.AsType[*fault.Error](err); ok {
+		return named
+	}
+	if err != nil || !found {
+		return fault.New(fault.BadReply, "the reply of %s%s is no list of %s", c.URL, path, list)
+	}
+	return nil
 }
 
 // getField gives the field of a reply that shows it to be the one asked for.

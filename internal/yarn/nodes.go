@@ -3,6 +3,7 @@ package yarn
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -11,17 +12,13 @@ import (
 )
 
 func (c *Client) nodes(ctx context.Context) ([]cluster.NodeGroup, error) {
-	list, err := c.getField(ctx, api+"/nodes?states=RUNNING", "nodes", largeReply)
-	if err != nil {
-		return nil, err
-	}
 	var nodes []cluster.NodeGroup
-	each(list.Get("node"), func(node gjson.Result) {
+	err := c.getEach(ctx, api+"/nodes?states=RUNNING", "nodes", func(node gjson.Result) {
 		if g, running := parseNode(node); running && g.Size.Memory > 0 && g.Size.Cores > 0 {
 			nodes = append(nodes, g)
 		}
 	})
-	return cluster.Group(nodes), nil
+	return cluster.Group(nodes), err
 }
 
 // parseNode takes a node's size as used plus available, since 2.x reports no total.
@@ -44,7 +41,7 @@ func parseNode(node gjson.Result) (g cluster.NodeGroup, running bool) {
 		case "availableResource":
 			free.GPUs = gpus(value)
 		case "nodeLabels":
-			each(value, func(label gjson.Result) { g.Label = label.String() })
+			each(value, func(label gjson.Result) { g.Label = strings.Clone(label.String()) })
 		}
 	})
 	g.Count, g.Size = 1, g.Used.Plus(free)

@@ -25,8 +25,8 @@ type Memory interface {
 	// Last gives nil when there is none.
 	Last() *cluster.Cluster
 	Save(c *cluster.Cluster)
-	// Turn waits until no other submission is refreshing the reading, or until it has waited long enough.
-	Turn(ctx context.Context) (done func())
+	// Turn waits until no other submission is reading the cluster, or for long enough, and says whether it had to.
+	Turn(ctx context.Context) (done func(), waited bool)
 }
 
 // reading is one look at the cheap endpoints, which are never taken from memory.
@@ -38,20 +38,33 @@ type reading struct {
 	marks     cluster.Marks
 }
 
-// Read describes the cluster. Queues and totals are always fresh;
-// nodes, limits and past applications are fetched only if the totals show a change.
+// Read describes the cluster as it is at some moment after the call. Submissions that come together share a reading.
+// Queues and totals are always fresh; nodes, limits and past applications are fetched only if the totals show a change.
 func (c *Client) Read(ctx context.Context, local Conf, memory Memory) (*cluster.Cluster, error) {
-	r := &reading{client: c, local: local, began: time.Now()}
+	called := time.Now()
+	done, crowded := memory.Turn(ctx)
+	defer done()
+	last := memory.Last()
+	if crowded && last != nil && last.TakenAt.After(called) && recent(last.TakenAt) {
+		return last, nil
+	}
+	r := &reading{client: c, local: local, began: time.Now().UTC()}
+	found, err := r.read(ctx, last)
+	if err == nil && len(found.Nodes) > 0 && (crowded || last == nil || found.Marks != last.Marks) {
+		memory.Save(found)
+	}
+	return found, err
+}
+
+func (r *reading) read(ctx context.Context, last *cluster.Cluster) (*cluster.Cluster, error) {
 	var metrics gjson.Result
-	var last *cluster.Cluster
 	err := together(ctx,
 		func(ctx context.Context) (err error) {
-			r.scheduler, err = c.getField(ctx, api+"/scheduler", "scheduler.schedulerInfo", largeReply)
+			r.scheduler, err = r.client.getField(ctx, api+"/scheduler", "scheduler.schedulerInfo", largeReply)
 			return err
 		},
 		func(ctx context.Context) (err error) {
-			last = memory.Last()
-			metrics, err = c.getField(ctx, api+"/metrics", "clusterMetrics", smallReply)
+			metrics, err = r.client.getField(ctx, api+"/metrics", "clusterMetrics", smallReply)
 			return err
 		})
 	if err != nil {
@@ -62,9 +75,9 @@ func (c *Client) Read(ctx context.Context, local Conf, memory Memory) (*cluster.
 	if metrics.Get("containersAllocated").Int() > 0 {
 		ctx, cancel := partOf(ctx, 0.25)
 		defer cancel()
-		ending = c.ending(ctx, r.began)
+		ending = r.client.ending(ctx, r.began)
 	}
-	found, err := r.refresh(ctx, memory, last)
+	found, err := r.complete(ctx, last)
 	if err != nil {
 		return nil, err
 	}
@@ -77,18 +90,6 @@ func partOf(ctx context.Context, part float64) (context.Context, context.CancelF
 		return context.WithTimeout(ctx, time.Duration(part*float64(time.Until(deadline))))
 	}
 	return context.WithCancel(ctx)
-}
-
-func (r *reading) refresh(ctx context.Context, memory Memory, last *cluster.Cluster) (*cluster.Cluster, error) {
-	if !r.nodesHold(last) || !r.appsHold(last) {
-		defer memory.Turn(ctx)()
-		last = memory.Last()
-	}
-	found, err := r.complete(ctx, last)
-	if err == nil && len(found.Nodes) > 0 && (last == nil || found.Marks != last.Marks) {
-		memory.Save(found)
-	}
-	return found, err
 }
 
 // mark sums up all that shows a change in the nodes or in what runs on them.
@@ -110,13 +111,8 @@ func (r *reading) mark(metrics gjson.Result) {
 	}
 }
 
-// nodesHold also accepts a list that another submission asked for after this one began.
 func (r *reading) nodesHold(last *cluster.Cluster) bool {
-	if last == nil {
-		return false
-	}
-	at := last.Marks.NodesAt
-	return recent(at) && (last.Marks.Totals == r.marks.Totals || at.After(r.began))
+	return last != nil && recent(last.Marks.NodesAt) && last.Marks.Totals == r.marks.Totals
 }
 
 func (r *reading) appsHold(last *cluster.Cluster) bool {
@@ -130,7 +126,7 @@ func recent(at time.Time) bool {
 }
 
 func (r *reading) complete(ctx context.Context, last *cluster.Cluster) (*cluster.Cluster, error) {
-	now := time.Now().UTC()
+	now := r.began
 	c := &cluster.Cluster{Format: cluster.Format, Source: r.client.URL, TakenAt: now, Hadoop: r.client.Version, Marks: r.marks}
 	kind := r.scheduler.Get("type").String()
 	c.Scheduler = map[string]cluster.Scheduler{"capacityScheduler": cluster.Capacity, "fairScheduler": cluster.Fair, "fifoScheduler": cluster.FIFO}[kind]
@@ -140,7 +136,7 @@ func (r *reading) complete(ctx context.Context, last *cluster.Cluster) (*cluster
 	var fetches []func(context.Context) error
 	if r.nodesHold(last) {
 		c.Nodes, c.SharedLabels, c.Rules = last.Nodes, last.SharedLabels, last.Rules
-		c.Marks.Totals, c.Marks.NodesAt = last.Marks.Totals, last.Marks.NodesAt
+		c.Marks.NodesAt = last.Marks.NodesAt
 	} else {
 		c.Marks.NodesAt, fetches = now, r.nodeFetches(c)
 	}

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -340,4 +341,45 @@ func FuzzRead(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestACrowdSharesAFewReadings(t *testing.T) {
+	const crowd = 20
+	var arrived sync.WaitGroup
+	var readings atomic.Int64
+	arrived.Add(crowd)
+	replay := yarntest.Replay("3.3.6-capacity-idle")
+	url := serve(t, yarntest.Except(replay, "scheduler", func(w http.ResponseWriter, r *http.Request) {
+		arrived.Wait()
+		readings.Add(1)
+		replay(w, r)
+	}))
+	client, conf, err := connect(t, "", url)
+	if err != nil {
+		t.Fatal(err)
+	}
+	memory := announcing{store.New(t.TempDir()).Snapshots([]string{url}), &arrived}
+	var all sync.WaitGroup
+	for range crowd {
+		all.Go(func() {
+			if c, err := client.Read(t.Context(), conf.Get, memory); err != nil || len(c.Nodes) == 0 {
+				t.Error(c, err)
+			}
+		})
+	}
+	all.Wait()
+	// The first is too old for those who came after it began, and one that was slow to try may find no queue.
+	if n := readings.Load(); n > crowd/4 {
+		t.Errorf("%d readings", n)
+	}
+}
+
+type announcing struct {
+	store.Snapshots
+	arrived *sync.WaitGroup
+}
+
+func (a announcing) Turn(ctx context.Context) (func(), bool) {
+	a.arrived.Done()
+	return a.Snapshots.Turn(ctx)
 }

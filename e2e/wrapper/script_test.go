@@ -1,0 +1,35 @@
+//go:build e2e
+
+package wrapper
+
+import (
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"sparkfit/e2e/lab"
+)
+
+// YARN holds a job's master for a moment after spark-submit has returned. Slow heartbeats lengthen that moment.
+func TestAScriptsNextJobIsNotCutByTheOneThatJustEnded(t *testing.T) {
+	c := lab.StartFor(t, lab.RealNodes+"nodes = 1x6144/4\nyarn.resourcemanager.nodemanagers.heartbeat-interval-ms = 2000\n")
+	site := c.SiteFor(t, lab.SiteOptions{})
+	next := []string{"--master", "yarn", "--executor-cores", "1", "next.jar"}
+	idle, err := site.Plan(t.Context(), next...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	site.Succeed(t, "spark-submit", "--master", "yarn", "--num-executors", "1", "--class", "Report", jobsJar(t, site))
+	after, err := site.Plan(t.Context(), next...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff(idle, after); diff != "" {
+		t.Error(diff)
+	}
+	var reply struct{ ClusterMetrics struct{ AllocatedMB int } }
+	if err := c.Get("/ws/v1/cluster/metrics", &reply); err != nil {
+		t.Fatal(err)
+	}
+	t.Logf("YARN still held %d MB after the plan", reply.ClusterMetrics.AllocatedMB)
+}
