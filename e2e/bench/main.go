@@ -1,0 +1,57 @@
+// Command bench prints what sparkfit costs, each figure as a ratio against a peer in the same run. See docs/benchmarks.md.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"log"
+	"os"
+	"slices"
+
+	"sparkfit/e2e/bench/advisebench"
+	"sparkfit/internal/report"
+)
+
+type row struct {
+	work, ours, peer, ratio, goal string
+	met                           bool
+}
+
+var parts = []struct {
+	name    string
+	measure func() ([]row, error)
+}{
+	{"pass", passThrough}, {"submit", submissions}, {"store", fullStore}, {"plan", planningAtScale}, {"advise", advise},
+}
+
+func main() {
+	table := [][]string{{"WORK", "SPARKFIT", "PEER", "RATIO", "GOAL", "MET"}}
+	var failed error
+	for _, part := range parts {
+		if len(os.Args) > 1 && !slices.Contains(os.Args[1:], part.name) {
+			continue
+		}
+		log.Print(part.name)
+		rows, err := part.measure()
+		failed = errors.Join(failed, err)
+		for _, r := range rows {
+			table = append(table, []string{r.work, r.ours, r.peer, r.ratio, r.goal, fmt.Sprint(r.met)})
+		}
+	}
+	if err := errors.Join(report.Table(os.Stdout, table), failed); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func advise() ([]row, error) {
+	measured, err := advisebench.Run("")
+	cost := func(c advisebench.Cost) string {
+		return fmt.Sprintf("%.2f s CPU, %.2f s, %d MB", c.CPU.Seconds(), c.Clock.Seconds(), c.PeakMB)
+	}
+	var rows []row
+	for _, r := range measured {
+		rows = append(rows, row{fmt.Sprintf("advise: %s (%d MB)", r.Work, r.Bytes>>20), cost(r.Sparkfit), "DuckDB " + cost(r.DuckDB),
+			fmt.Sprintf("%.1fx as fast per CPU second, %.1fx by the clock", r.CPURatio(), r.ClockRatio()), r.Goal, r.Met})
+	}
+	return rows, err
+}
