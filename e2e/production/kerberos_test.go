@@ -3,13 +3,18 @@
 package production
 
 import (
+	"errors"
+	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"sparkfit/e2e/lab"
+	"sparkfit/internal/hadoop"
+	"sparkfit/submit"
 )
 
 func TestJobsAreSizedThroughKerberosAndTLS(t *testing.T) {
@@ -29,6 +34,7 @@ func TestJobsAreSizedThroughKerberosAndTLS(t *testing.T) {
 	t.Run("ticket cache and JKS", func(t *testing.T) {
 		realm.kinit(t, "1h")
 		site := realm.site(t, d)
+		wantConfForbidden(t, d, site)
 		runSized(t, site)
 		doctor := site.Succeed(t, "sparkfit", "doctor")
 		wantIn(t, doctor.Stdout, "etl@LAB.TEST")
@@ -61,6 +67,18 @@ func TestJobsAreSizedThroughKerberosAndTLS(t *testing.T) {
 		t.Log(result.Said())
 		wantIn(t, site.Succeed(t, "sparkfit", "cluster", "--json", "--ca-file", realm.path("server.pem")).Stdout, "8192")
 	})
+}
+
+func wantConfForbidden(t *testing.T, d *daemons, site *lab.Site) {
+	t.Helper()
+	env := submit.Env(slices.Clone(site.Env))
+	slices.Reverse(env) // a site's later entry counts
+	getenv := env.Get
+	conf := must(hadoop.Load([]string{d.ConfDir}, nil, getenv))(t)
+	_, err := hadoop.NewClient(conf, hadoop.Credentials{Getenv: getenv}).Get(t.Context(), must(conf.ResourceManagers())(t)[0]+"/conf", 1<<20)
+	if status, ok := errors.AsType[*hadoop.StatusError](err); !ok || status.Status != http.StatusForbidden {
+		t.Errorf("/conf gave %v", err)
+	}
 }
 
 func TestLogsAreReadThroughKerberosAndTLS(t *testing.T) {
