@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -36,6 +37,9 @@ type reading struct {
 	began     time.Time
 	scheduler gjson.Result
 	marks     cluster.Marks
+	// The costly parts, each fetched at most once.
+	nodes  func() ([]cluster.NodeGroup, error)
+	limits func() (limits, error)
 }
 
 // Read describes the cluster as it is at some moment after the call. Submissions that come together share a reading.
@@ -57,14 +61,26 @@ func (c *Client) Read(ctx context.Context, local Conf, memory Memory) (*cluster.
 }
 
 func (r *reading) read(ctx context.Context, last *cluster.Cluster) (*cluster.Cluster, error) {
+	r.nodes = sync.OnceValues(func() ([]cluster.NodeGroup, error) { return r.client.nodes(ctx) })
+	r.limits = sync.OnceValues(func() (limits, error) { return r.client.limits(ctx) })
+	unknown := last == nil || !recent(last.Marks.NodesAt)
 	var metrics gjson.Result
 	err := together(ctx,
+		func(context.Context) (err error) {
+			if unknown {
+				_, err = r.limits()
+			}
+			return err
+		},
 		func(ctx context.Context) (err error) {
 			r.scheduler, err = r.client.getField(ctx, api+"/scheduler", "scheduler.schedulerInfo", largeReply)
 			return err
 		},
 		func(ctx context.Context) (err error) {
 			metrics, err = r.client.getField(ctx, api+"/metrics", "clusterMetrics", smallReply)
+			if unknown && err == nil { // after the totals, so that a change in between shows the next time
+				_, err = r.nodes()
+			}
 			return err
 		})
 	if err != nil {
@@ -168,13 +184,14 @@ func (r *reading) complete(ctx context.Context, last *cluster.Cluster) (*cluster
 func (r *reading) nodeFetches(c *cluster.Cluster) []func(context.Context) error {
 	return []func(context.Context) error{
 		func(ctx context.Context) (err error) {
-			if c.Nodes, err = r.client.nodes(ctx); err == nil {
+			if c.Nodes, err = r.nodes(); err == nil {
 				c.SharedLabels, err = r.client.sharedLabels(ctx, c.Nodes)
 			}
 			return err
 		},
-		func(ctx context.Context) (err error) {
-			c.Rules, err = r.client.rules(ctx, c.Scheduler, r.local)
+		func(context.Context) error {
+			found, err := r.limits()
+			c.Rules = found.rules(c.Scheduler, r.local)
 			return err
 		},
 	}

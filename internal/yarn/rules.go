@@ -17,8 +17,13 @@ type Conf func(key string) string
 
 const calculatorKey = "yarn.scheduler.capacity.resource-calculator"
 
-// rules reads the container limits from the server's own configuration, or the best thing left if that is forbidden.
-func (c *Client) rules(ctx context.Context, scheduler cluster.Scheduler, local Conf) (cluster.Rules, error) {
+// limits is the best source of the container limits that the server lets this user see.
+type limits struct {
+	server   Conf // nil when /conf is forbidden
+	overview gjson.Result
+}
+
+func (c *Client) limits(ctx context.Context) (limits, error) {
 	// 2.7 heeds only the query, later releases only the Accept header.
 	properties, err := c.getField(ctx, "/conf?format=json", "properties", smallReply)
 	if err == nil {
@@ -28,30 +33,37 @@ func (c *Client) rules(ctx context.Context, scheduler cluster.Scheduler, local C
 				server[key] = strings.TrimSpace(p.Get("value").String())
 			}
 		})
-		rules := rulesOf(func(key string) string { return server[key] }, scheduler)
-		rules.Calculator = cmp.Or(rules.Calculator, calculator(local))
-		return rules, nil
+		return limits{server: func(key string) string { return server[key] }}, nil
 	}
 	if !refused(err) {
-		return cluster.Rules{}, err
+		return limits{}, err
 	}
-	rules := rulesOf(local, scheduler)
 	overview, err := c.get(ctx, api+"/scheduler-overview", smallReply)
 	if err != nil && !refused(err) {
-		return rules, err
+		return limits{}, err
 	}
 	if wrapped := overview.Get("scheduler"); wrapped.Exists() {
 		overview = wrapped
 	}
+	return limits{overview: overview}, nil
+}
+
+func (l limits) rules(scheduler cluster.Scheduler, local Conf) cluster.Rules {
+	if l.server != nil {
+		rules := rulesOf(l.server, scheduler)
+		rules.Calculator = cmp.Or(rules.Calculator, calculator(local))
+		return rules
+	}
+	rules := rulesOf(local, scheduler)
 	rules.Caveat = "the server's /conf cannot be read: the container limits come from the local yarn-site.xml or Hadoop's defaults"
-	if least := resources(overview.Get("minimumAllocation")); least.Memory > 0 && least.Cores > 0 {
-		rules.Min, rules.Max = least, resources(overview.Get("maximumAllocation"))
+	if least := resources(l.overview.Get("minimumAllocation")); least.Memory > 0 && least.Cores > 0 {
+		rules.Min, rules.Max = least, resources(l.overview.Get("maximumAllocation"))
 		rules.Caveat = "the server's /conf cannot be read: the step comes from the local yarn-site.xml or Hadoop's default"
 		if scheduler != cluster.Fair {
 			rules.Step, rules.Caveat = least, ""
 		}
 	}
-	return rules, nil
+	return rules
 }
 
 func rulesOf(conf Conf, scheduler cluster.Scheduler) cluster.Rules {
