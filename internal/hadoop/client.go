@@ -49,7 +49,8 @@ func NewClient(conf *Config, creds Credentials) *Client {
 		login:        sync.OnceValues(func() (*client.Client, error) { return login(creds) }),
 		serviceHosts: map[string]string{},
 	}
-	c.transport = &http.Transport{DialTLSContext: c.dialTLS, MaxIdleConnsPerHost: 8, MaxResponseHeaderBytes: 1 << 20}
+	// Compressing a list of nodes takes the ResourceManager longer than a cluster's network takes to carry it.
+	c.transport = &http.Transport{DialTLSContext: c.dialTLS, DisableCompression: true, MaxIdleConnsPerHost: 8, MaxResponseHeaderBytes: 1 << 20}
 	return c
 }
 
@@ -60,7 +61,7 @@ func (e *StatusError) Error() string {
 	return strings.TrimSpace(fmt.Sprintf("HTTP %d %s", e.Status, http.StatusText(e.Status)))
 }
 
-// Get gives the body of a 200 reply. Reading more than limit bytes of it, counted after decompression, is an error.
+// Get gives the body of a 200 reply. Reading more than limit bytes of it is an error.
 // Every error, the body's included, has a fault code and names the server.
 func (c *Client) Get(ctx context.Context, address string, limit int64) (io.ReadCloser, error) {
 	target, err := url.Parse(address)

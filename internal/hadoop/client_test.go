@@ -1,7 +1,6 @@
 package hadoop
 
 import (
-	"compress/gzip"
 	"context"
 	"errors"
 	"io"
@@ -69,13 +68,8 @@ func TestFailuresAreNamedWithoutThePassword(t *testing.T) {
 			w.Header().Set("WWW-Authenticate", "PseudoAuth")
 			w.WriteHeader(http.StatusUnauthorized)
 		}},
-		"larger than 1.0 KiB": {fault.BadReply, func(w http.ResponseWriter, _ *http.Request) {
-			w.Header().Set("Content-Encoding", "gzip")
-			packed := gzip.NewWriter(w)
-			packed.Write(make([]byte, 1025))
-			packed.Close()
-		}},
-		"cut short": {fault.BadReply, func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Content-Length", "9") }},
+		"larger than 1.0 KiB": {fault.BadReply, func(w http.ResponseWriter, _ *http.Request) { w.Write(make([]byte, 1025)) }},
+		"cut short":           {fault.BadReply, func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Content-Length", "9") }},
 		"no full reply in time": {fault.Timeout, func(w http.ResponseWriter, r *http.Request) {
 			w.(http.Flusher).Flush()
 			<-r.Context().Done()
