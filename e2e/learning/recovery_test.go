@@ -4,6 +4,7 @@ package learning
 
 import (
 	"net/http"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -26,10 +27,10 @@ func TestRecovery(t *testing.T) {
 		{"heap/list", "examples/jobs/skew.py 2500000", heap, false},
 		{"heap/longer-list", inCluster + "examples/jobs/skew.py 4000000", heap, false},
 		{"heap/hash-join", "e2e/learning/testdata/hashjoin.py 700", pool, false},
-		{"heap/no-logs", inCluster + "examples/jobs/skew.py 2500000", heap, true},
+		{"heap/java-no-logs", inCluster + "--class Hold JAR heap 2200", heap, true},
 		{"kill/python", "examples/jobs/model.py 2200 1", killed, false},
 		{"kill/larger-python", inCluster + "examples/jobs/model.py 3500 1", killed, false},
-		{"kill/no-logs", inCluster + "examples/jobs/model.py 2200 1", killed, true},
+		{"kill/java-no-logs", inCluster + "--class Hold JAR native 2200", killed, true},
 		{"driver/collect", "e2e/learning/testdata/collect.py collect 1100", driver, false},
 		{"driver/collect-in-cluster", inCluster + "e2e/learning/testdata/collect.py collect 1100", driver, false},
 		{"driver/broadcast", "e2e/learning/testdata/collect.py broadcast 500", driver, false},
@@ -38,7 +39,9 @@ func TestRecovery(t *testing.T) {
 	for _, trial := range trials {
 		t.Run(trial.name, func(t *testing.T) {
 			site := cluster.SiteFor(t, oneExecutor(!trial.noLogs))
-			arguments := strings.Fields(trial.command)
+			jar, err := lab.Jar(os.DirFS("testdata/java"), site.Spark.ClassPath())
+			must(t, err)
+			arguments := strings.Fields(strings.Replace(trial.command, "JAR", jar, 1))
 			for i, argument := range arguments {
 				if strings.HasSuffix(argument, ".py") {
 					arguments[i] = inProject(t, argument)

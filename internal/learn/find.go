@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"sparkfit/internal/advice"
@@ -75,11 +76,21 @@ func (p *lesson) askYARN(ctx context.Context) (running []yarn.App, err error) {
 		}
 		record := store.Record{AppID: app.ID, FinalStatus: app.FinalStatus, MemorySeconds: app.MemorySeconds, Finished: app.Finished, Draft: true}
 		if app.FinalStatus == "FAILED" {
-			record.Diagnosed.Add(run.ClassifyDriver(app.Diagnostics))
+			record.Diagnosed.Add(diagnose(app.Diagnostics))
 		}
 		p.draft(record, run.Header{AppID: app.ID, Start: app.Started, Settings: sizes})
 	}
 	return running, err
+}
+
+// diagnose names the cause in an application's diagnostics. An executor that runs out of heap kills itself,
+// often before it can say why, and then only its exit status reaches them.
+func diagnose(diagnostics string) run.Failure {
+	failure := run.ClassifyDriver(diagnostics)
+	if failure.Cause == run.OtherCause && strings.Contains(diagnostics, "caused by one of the running tasks") && strings.Contains(diagnostics, "Exit status: 143.") {
+		failure.Cause = run.HeapOOM
+	}
+	return failure
 }
 
 // newsSince keeps the reply small for a job that runs every few minutes. The zero time asks for all.

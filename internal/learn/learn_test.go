@@ -22,9 +22,8 @@ import (
 )
 
 const (
-	digest  = "0123456789abcdef"
-	heapOOM = `{"Reason":"ExceptionFailure","Class Name":"java.lang.OutOfMemoryError","Description":"Java heap space"}`
-	// As a real ResourceManager words it.
+	digest        = "0123456789abcdef"
+	heapOOM       = `{"Reason":"ExceptionFailure","Class Name":"java.lang.OutOfMemoryError","Description":"Java heap space"}`
 	executorsDied = "Job aborted due to stage failure: Lost task 0.3 in stage 0.0: java.lang.OutOfMemoryError: Java heap space"
 )
 
@@ -157,11 +156,17 @@ func TestAnotherUsersRunIsIgnored(t *testing.T) {
 }
 
 func TestWithoutLogsAFreshHostLearnsFromTagsAndDiagnostics(t *testing.T) {
-	s := newSite(t)
-	s.logs = ""
-	app := s.finish("", 1)
-	app.FinalStatus, app.Diagnostics = "FAILED", executorsDied
-	s.wantHeap(8192)
+	for diagnostics, want := range map[string]spark.MB{
+		executorsDied: 8192,
+		"ExecutorLostFailure (executor 1 exited caused by one of the running tasks) Reason: Container from a bad node: c on host: h. Exit status: 143.": 8192,
+		"User application exited with status 1": 0,
+	} {
+		s := newSite(t)
+		s.logs = ""
+		app := s.finish("", 1)
+		app.FinalStatus, app.Diagnostics = "FAILED", diagnostics
+		s.wantHeap(want)
+	}
 }
 
 func TestWithNoRoomForTheSizesTagTheNoteGivesTheSizes(t *testing.T) {
