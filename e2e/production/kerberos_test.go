@@ -86,9 +86,10 @@ func TestLogsAreReadThroughKerberosAndTLS(t *testing.T) {
 	classPath := must(lab.ClassPath("org.apache.hadoop:hadoop-common:"+lab.HadoopVersion,
 		"org.apache.hadoop:hadoop-hdfs:"+lab.HadoopVersion, "org.apache.hadoop:hadoop-hdfs-client:"+lab.HadoopVersion))(t)
 	d := newDaemons(t, classPath)
-	logs := startSecureHDFS(t, realm, d)
+	logs := startSecureHDFS(t, realm, d) + "/logs"
 	realm.kinit(t, "1h")
 	site := realm.site(t, d)
+	site.Succeed(t, "spark-submit", "--master", "local", "--class", "org.apache.hadoop.fs.FsShell", "spark-internal", "-mkdir", logs)
 	site.Succeed(t, "spark-submit", "--master", "local[2]", "--name", "behind-kerberos",
 		"--conf", "spark.eventLog.enabled=true", "--conf", "spark.eventLog.dir="+logs, grantedJob(t))
 	for _, place := range []string{logs, startSecureHistoryServer(t, realm, site, classPath, logs)} {
@@ -121,7 +122,7 @@ func startSecureHDFS(t *testing.T, realm realm, d *daemons) string {
 	run(t, d.java(nameNode, "-format", "-nonInteractive"))
 	serve(t, d.java(nameNode), "NameNode RPC up at")
 	serve(t, d.java("org.apache.hadoop.hdfs.server.datanode.DataNode"), "Successfully sent block report")
-	return root + "/"
+	return root
 }
 
 func startSecureHistoryServer(t *testing.T, realm realm, site *lab.Site, hadoopClassPath, logs string) string {
@@ -132,7 +133,7 @@ func startSecureHistoryServer(t *testing.T, realm realm, site *lab.Site, hadoopC
 		"history/spark-defaults.conf": strings.Join([]string{
 			"spark.history.fs.logDirectory " + logs, "spark.history.ui.port " + plain,
 			"spark.history.kerberos.enabled true", "spark.history.kerberos.principal " + serverPrincipal, "spark.history.kerberos.keytab " + realm.path("server.keytab"),
-			"spark.ssl.historyServer.enabled true", "spark.ssl.historyServer.port " + secure, "spark.ssl.protocol TLSv1.2",
+			"spark.ssl.enabled true", "spark.ssl.historyServer.port " + secure, "spark.ssl.protocol TLSv1.2",
 			"spark.ssl.keyStore " + realm.path("server.p12"), "spark.ssl.keyStorePassword " + storePassword, "spark.ssl.keyPassword " + storePassword,
 			"spark.ui.filters " + filter, "spark." + filter + ".param.type kerberos",
 			"spark." + filter + ".param.kerberos.principal " + webPrincipal, "spark." + filter + ".param.kerberos.keytab " + realm.path("server.keytab"),
