@@ -16,9 +16,8 @@ var (
 
 // adjustable reports whether the overhead is sparkfit's to raise. Site defaults never get an absolute one from the search.
 func (p *planner) adjustable(keys overheadKeys, rule spark.OverheadRule) bool {
-	byFactor := rule.Fixed == 0
 	factorPinned := p.pinned(keys.factor) && p.Job.Version.HasOverheadFactor() || keys == executorOverhead && p.pinned(spark.EMROverheadFactor)
-	return !p.pinned(keys.fixed) && !(byFactor && factorPinned) && !p.ForSite
+	return !p.pinned(keys.fixed) && (rule.Fixed > 0 || !factorPinned) && !p.ForSite
 }
 
 // executorRule gives the least overhead for a heap. An absolute one that is not pinned is a floor: it grows with the heap.

@@ -22,7 +22,7 @@ with DAG("sparkfit_example", schedule=None, default_args={"deploy_mode": "cluste
         conf={"spark.sparkfit.share": "50%"},
     )
 
-    # Too large for its first executors on a small cluster. sparkfit finds the failed try, and gives the retry more memory.
+    # Too large for its first executors on a small cluster: sparkfit gives the retry more memory.
     outgrown = SparkSubmitOperator(
         task_id="outgrown",
         application=JOB,

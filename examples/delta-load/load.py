@@ -53,7 +53,9 @@ def main() -> None:
     spark = SparkSession.builder.appName(f"delta-load {args.day}").getOrCreate()
     for column in "abc":
         if args.sources:
-            rows = spark.read.csv(f"{args.sources}/{args.day}/{column}.csv", f"key BIGINT, {column} STRING", header=True)
+            rows = spark.read.csv(
+                f"{args.sources}/{args.day}/{column}.csv", f"key BIGINT, {column} STRING", header=True
+            )
         else:
             rows = generated(spark, column, args.day, args.keys)
         rows.createOrReplaceTempView(f"source_{column}")

@@ -1,4 +1,7 @@
-"""Runs tasks that only wait, as for a remote service, so that slots count on any machine. Usage: wait.py TASKS SECONDS"""
+"""Runs tasks that only wait, as for a remote service, so that slots count on any machine.
+
+Usage: wait.py TASKS SECONDS
+"""
 
 import sys
 

@@ -71,16 +71,16 @@ func share(into *float64, v string) error {
 
 // Duration reads Go's durations, and whole days such as 35d.
 func Duration(into *time.Duration, v string) error {
-	spelled, scale := strings.ToLower(v), time.Duration(1)
+	spelled, scale := strings.ToLower(v), 1
 	if days, ok := strings.CutSuffix(spelled, "d"); ok {
 		spelled, scale = days+"h", 24
 	}
 	const longest = 100 * 365 * 24 * time.Hour
 	d, err := time.ParseDuration(spelled)
-	if err != nil || d < 0 || d > longest/scale {
+	if err != nil || d < 0 || d > longest/time.Duration(scale) {
 		return fmt.Errorf("is %q, not a time such as 500ms, 3s or 35d", v)
 	}
-	*into = d * scale
+	*into = d * time.Duration(scale)
 	return nil
 }
 

@@ -14,8 +14,8 @@ func resolve(name, text string) (settings.Settings, error) {
 }
 
 func TestValuesAsPeopleTypeThem(t *testing.T) {
-	for text, want := range map[string]float64{"50%": 0.5, " 50 % ": 0.5, "0.5": 0.5, "50": 0.5, "1": 1, "1%": 0.01, "Auto": 0} {
-		if s, err := resolve("Share", text); s.Share != want || err != nil || s.ShareFromJob != (want > 0) {
+	for text, want := range map[string]float64{"50%": 0.5, "50 %": 0.5, "0.5": 0.5, "50": 0.5, "1": 1, "1%": 0.01, "Auto": 0} {
+		if s, err := resolve("Share", " "+text+" "); s.Share != want || err != nil || s.ShareFromJob != (want > 0) {
 			t.Errorf("share %q: got %v, %v", text, s.Share, err)
 		}
 	}

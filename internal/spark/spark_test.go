@@ -9,8 +9,8 @@ import (
 )
 
 func TestSizes(t *testing.T) {
-	for text, want := range map[string]spark.MB{"4g": 4096, " 4GB ": 4096, "4096": 4096, "1535k": 1, "1t": 1 << 20, "2097151b": 1, "4GiB": 4096} {
-		if got, err := spark.ParseMB(text); got != want || err != nil {
+	for text, want := range map[string]spark.MB{"4g": 4096, "4GB": 4096, "4096": 4096, "1535k": 1, "1t": 1 << 20, "2097151b": 1, "4GiB": 4096} {
+		if got, err := spark.ParseMB(" " + text + " "); got != want || err != nil {
 			t.Errorf("%q: got %d, %v", text, got, err)
 		}
 	}

@@ -139,7 +139,9 @@ func (f Folder) put(name string, value any) error {
 	if err != nil {
 		return err
 	}
-	return f.store.write(filepath.Join(f.name, name), append(data, '\n'))
+	// Every submission writes a note, and its tags hold the same.
+	keep := durability(!strings.HasPrefix(name, submittedPrefix))
+	return f.store.write(filepath.Join(f.name, name), append(data, '\n'), keep)
 }
 
 func (f Folder) path(name string) (string, error) { return f.store.path(filepath.Join(f.name, name)) }

@@ -66,7 +66,7 @@ func (s Snapshots) Last() *cluster.Cluster {
 // Save keeps a reading if it can: without one, only the next submission's speed and fallback are lost.
 func (s Snapshots) Save(c *cluster.Cluster) {
 	if data, err := json.Marshal(c); err == nil {
-		_ = s.store.write(s.name, data)
+		_ = s.store.write(s.name, data, expendable)
 	}
 }
 

@@ -69,8 +69,16 @@ func (s Store) read(name string) ([]byte, error) {
 	return os.ReadFile(path)
 }
 
+// durability says whether a file must outlast a power cut, which costs a wait for the disk.
+type durability bool
+
+const (
+	durable    durability = true
+	expendable durability = false
+)
+
 // write replaces a file whole, so that a reader or a kill never meets half of one.
-func (s Store) write(name string, data []byte) error {
+func (s Store) write(name string, data []byte, keep durability) error {
 	path, err := s.path(name)
 	if err != nil {
 		return err
@@ -78,5 +86,17 @@ func (s Store) write(name string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return fault.Wrap(fault.StateDir, err)
 	}
-	return fault.Wrap(fault.StateDir, renameio.WriteFile(path, data, 0o600, renameio.WithTempDir(filepath.Dir(path))))
+	file, err := renameio.NewPendingFile(path, renameio.WithPermissions(0o600), renameio.WithTempDir(filepath.Dir(path)))
+	if err != nil {
+		return fault.Wrap(fault.StateDir, err)
+	}
+	defer func() { _ = file.Cleanup() }()
+	switch _, err = file.Write(data); {
+	case err != nil:
+	case keep == durable:
+		err = file.CloseAtomicallyReplace()
+	default:
+		err = os.Rename(file.Name(), path)
+	}
+	return fault.Wrap(fault.StateDir, err)
 }
