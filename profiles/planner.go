@@ -104,7 +104,7 @@ func (p *planner) nothingFits() error {
 	g := p.idle.Fits(smallest)
 	switch {
 	case g.Count > 0:
-		p.note("no executor fits around the job's own values, so it keeps its size")
+		p.note("no executor fits around the job's own values and the profile's bounds, so it keeps its size")
 		return nil
 	case g.Rejected():
 		return fault.New(fault.NoFit, "not even a %s heap fits in %s: raise yarn.scheduler.maximum-allocation-mb, "+

@@ -2,6 +2,7 @@
 package profiles
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -24,10 +25,12 @@ type Profile struct {
 	dynamic bool
 	// The search's preferred cores, and a recipe's most.
 	fewestCores, mostCores int
-	heapPerSlot            spark.MB
-	heapFactor             float64
-	pythonPerSlot          spark.MB
-	waves                  int
+	// A team's own bounds on cores are no mere preference; 0 for none.
+	minCores, maxCores int
+	heapPerSlot        spark.MB
+	heapFactor         float64
+	pythonPerSlot      spark.MB
+	waves              int
 	// What a recipe keeps back on each node, and takes as overhead.
 	reservedCores   int
 	reservedMemory  spark.MB
@@ -97,7 +100,11 @@ func Custom(name string, lines []settings.Value) (Profile, []settings.Value, err
 		}
 	}
 	_, err := settings.Resolve(values, func(string) string { return "" })
-	p.Name, p.Summary, p.fewestCores = name, p.Name+", changed", min(p.fewestCores, p.mostCores)
+	if p.maxCores > 0 && p.minCores > p.maxCores {
+		problems = multierror.Append(problems, fmt.Errorf("%s: min-executor-cores is above max-executor-cores", name))
+	}
+	p.mostCores = cmp.Or(p.maxCores, max(p.mostCores, p.minCores))
+	p.Name, p.Summary, p.fewestCores = name, p.Name+", changed", cmp.Or(p.minCores, min(p.fewestCores, p.mostCores))
 	return p, values, fault.Wrap(fault.BadSetting, multierror.Append(problems, err).ErrorOrNil())
 }
 
@@ -108,9 +115,9 @@ func (p *Profile) change(name, text string) error {
 	case "dynamic":
 		return settings.Switch(&p.dynamic, text)
 	case "min-executor-cores":
-		return inRange(&p.fewestCores, text, 1, 1024)
+		return inRange(&p.minCores, text, 1, 1024)
 	case "max-executor-cores":
-		return inRange(&p.mostCores, text, 1, 1024)
+		return inRange(&p.maxCores, text, 1, 1024)
 	case "waves":
 		return inRange(&p.waves, text, 1, 100)
 	case "reserved-cores":

@@ -55,7 +55,9 @@ func (p *planner) coreChoices() []int {
 	}
 	var choices []int
 	for slots := 1; slots*r.TaskCPUs <= p.idle.Largest.Cores && r.Slots(slots*r.TaskCPUs) == slots; slots++ {
-		choices = append(choices, slots*r.TaskCPUs)
+		if cores := slots * r.TaskCPUs; cores >= p.Profile.minCores && cores <= cmp.Or(p.Profile.maxCores, cores) {
+			choices = append(choices, cores)
+		}
 	}
 	slices.SortFunc(choices, func(a, b int) int { return cmp.Or(cmp.Compare(p.penalty(a), p.penalty(b)), b-a) })
 	return choices

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+	"github.com/tidwall/jsonc"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -23,16 +24,19 @@ import (
 // largestSnapshot is far above the 2 MB of 10,000 busy nodes and 2,000 queues.
 const largestSnapshot = 64 << 20
 
-// ReadSnapshot reads a file that `sparkfit cluster --json` wrote.
+// ReadSnapshot reads a file that `sparkfit cluster --json` wrote, and that a person may have added comments to.
 func ReadSnapshot(path string) (*cluster.Cluster, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, fault.Wrap(fault.BadSnapshot, err)
 	}
 	defer func() { _ = file.Close() }()
-	text := transform.NewReader(io.LimitReader(file, largestSnapshot), unicode.BOMOverride(transform.Nop))
 	var c cluster.Cluster
-	if err := json.NewDecoder(text).Decode(&c); err != nil {
+	text, err := io.ReadAll(transform.NewReader(io.LimitReader(file, largestSnapshot), unicode.BOMOverride(transform.Nop)))
+	if err == nil {
+		err = json.Unmarshal(jsonc.ToJSONInPlace(text), &c)
+	}
+	if err != nil {
 		return nil, fault.New(fault.BadSnapshot, "%s is not a snapshot (JSON of at most %d MB): %w", path, largestSnapshot>>20, err)
 	}
 	if err := c.Check(); err != nil {

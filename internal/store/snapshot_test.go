@@ -36,7 +36,7 @@ func TestASnapshotThatCannotBePlannedFromSaysWhy(t *testing.T) {
 	for want, text := range map[string]string{
 		"its format is 2":   strings.Replace(string(file), `"format": 1`, `"format": 2`, 1),
 		"count of -1 nodes": strings.Replace(string(file), `"count": 1`, `"count": -1`, 1),
-		"unexpected EOF":    string(file[:len(file)/2]),
+		"unexpected end":    string(file[:len(file)/2]),
 	} {
 		path := filepath.Join(t.TempDir(), "snapshot.json")
 		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
