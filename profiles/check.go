@@ -19,7 +19,11 @@ func (p *planner) check() {
 	case idle.Rejected():
 		p.warn(Rejected, "the job will be rejected: an executor of %s exceeds %s%s", r.Executor.Describe(), idle.Limit, p.nearest(1, "it passes"))
 	case idle.Count < r.Executors:
-		p.warn(CutShort, "only %d of %d executors fit, for lack of %s%s", idle.Count, r.Executors, idle.Limit, p.nearest(r.Executors, "all fit"))
+		remedy := p.nearest(r.Executors, "all fit")
+		if remedy == "" && idle.Count > 0 {
+			remedy = fmt.Sprintf("; no size fits that many, but --num-executors %d is granted", idle.Count)
+		}
+		p.warn(CutShort, "only %d of %d executors fit, for lack of %s%s", idle.Count, r.Executors, idle.Limit, remedy)
 	case now.Count < r.Executors && p.plan.Settings[spark.ExecutorInstances] == "":
 		p.warn(Busy, "only %d of %d executors fit until other jobs free %s", now.Count, r.Executors, now.Limit)
 	case p.idle.Fits(ask).Count < r.Executors:

@@ -130,12 +130,17 @@ func TestAutoShareLeavesRoomForEachJobAndItsMaster(t *testing.T) {
 	wantSettings(t, mustPlan(t, input(c, "share=100%")), "executor.instances=23")
 }
 
+func TestACountThatNoSizeFits(t *testing.T) {
+	wantWarning(t, mustPlan(t, input(sixNodes(), "spark.executor.instances=500")), profiles.CutShort, "--num-executors 23 is granted")
+}
+
 func TestGPUsBoundTheSlots(t *testing.T) {
 	c := nodes(4, 65536, 16, 1024)
 	c.Nodes[0].Size.GPUs = 2
 	c.Queues[0].Quotas[0].Max.GPUs = 8
 	plan := mustPlan(t, input(c, "spark.executor.resource.gpu.amount=1 spark.task.resource.gpu.amount=0.5"))
 	wantSettings(t, plan, "executor.instances=8 executor.cores=2")
+	wantWarning(t, mustPlan(t, input(c, "spark.executor.resource.gpu.amount=3")), profiles.Rejected, "exceeds the 2 GPUs")
 }
 
 func TestNeedsFromHistory(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"sync/atomic"
 	"testing"
 
@@ -18,6 +19,8 @@ import (
 var binary string
 
 func TestMain(m *testing.M) {
+	// Unless the program is linked into the test, go test would repeat a cached pass after a change to it.
+	runtime.KeepAlive(run)
 	dir, err := os.MkdirTemp("", "sparkfit-test")
 	if err != nil {
 		panic(err)

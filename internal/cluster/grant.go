@@ -40,6 +40,9 @@ type Limit struct {
 func (l Limit) String() string {
 	switch l.Kind {
 	case ExecutorTooLarge, MasterTooLarge:
+		if l.Resource == "GPUs" {
+			return fmt.Sprintf("the %d GPUs of the largest container of queue %s", l.Size.GPUs, l.Queue)
+		}
 		return fmt.Sprintf("the largest container of queue %s (%s, %d vcores)", l.Queue, l.Size.Memory, l.Size.Cores)
 	case QueueFull:
 		return fmt.Sprintf("%s in the maximum of queue %s (%s)", l.Resource, l.Queue, l.Size)
@@ -90,8 +93,8 @@ func (a *Allowance) grant(ask Ask, onNode Resources) Grant {
 	if a.Largest.Holds(ask.Master) == 0 {
 		return Grant{Limit: Limit{Kind: MasterTooLarge, Queue: a.Queue, Size: a.Largest}}
 	}
-	if a.Largest.Holds(ask.Executor) == 0 {
-		return Grant{Limit: Limit{Kind: ExecutorTooLarge, Queue: a.Queue, Size: a.Largest}}
+	if n, scarce := a.Largest.holds(ask.Executor); n == 0 {
+		return Grant{Limit: Limit{ExecutorTooLarge, scarce, a.Queue, a.Largest}}
 	}
 	var total Grant
 	for i, p := range a.pools {
