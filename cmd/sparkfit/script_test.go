@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"sync/atomic"
 	"testing"
 
@@ -19,8 +18,6 @@ import (
 var binary string
 
 func TestMain(m *testing.M) {
-	// Unless the program is linked into the test, go test would repeat a cached pass after a change to it.
-	runtime.KeepAlive(run)
 	dir, err := os.MkdirTemp("", "sparkfit-test")
 	if err != nil {
 		panic(err)
@@ -107,4 +104,11 @@ func TestScripts(t *testing.T) {
 			return err
 		},
 	})
+}
+
+// Calling run also links the whole program into the test. Otherwise go test would repeat a cached pass after a change to it.
+func TestAnUnknownCommandEndsWithStatus1(t *testing.T) {
+	if status := run([]string{"sparkfit", "pln"}); status != 1 {
+		t.Errorf("got %d", status)
+	}
 }

@@ -27,8 +27,9 @@ func TestAskReportsWhatTheSchedulerGrants(t *testing.T) {
 	if held.ContainerMB != 2048 {
 		t.Errorf("2000 MB was rounded to %d, want 2048", held.ContainerMB)
 	}
+	last := ask(lab.Request{Executor: fits, Hold: true}, lab.Running, 0) // its master takes the last gigabyte
 	ask(lab.Request{Executor: fits}, lab.Accepted, 0)
-	if err := c.Release(held.ID); err != nil {
+	if err := c.Release(held.ID, last.ID); err != nil {
 		t.Fatal(err)
 	}
 	ask(lab.Request{Executor: fits}, lab.Running, 7)
