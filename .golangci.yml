@@ -33,7 +33,7 @@ linters:
         pure:
           files:
             - "**/profiles/*.go"
-            - "**/internal/{advice,cluster,job,run,settings,spark}/*.go"
+            - "**/internal/{advice,cluster,fault,job,replay,review,run,settings,spark}/*.go"
             - "!$test"
           list-mode: strict
           allow:
@@ -45,6 +45,7 @@ linters:
             - sparkfit/internal/cluster
             - sparkfit/internal/fault
             - sparkfit/internal/job
+            - sparkfit/internal/replay
             - sparkfit/internal/run
             - sparkfit/internal/settings
             - sparkfit/internal/spark
