@@ -10,6 +10,7 @@ import (
 
 	"sparkfit/internal/eventlog"
 	"sparkfit/internal/fault"
+	"sparkfit/internal/learn"
 	"sparkfit/internal/report"
 	"sparkfit/internal/spark"
 	"sparkfit/internal/yarn"
@@ -88,8 +89,7 @@ func (d Doctor) eventLogs(ctx context.Context) []Finding {
 	if !d.Job.Conf.IsTrue(spark.EventLogEnabled) {
 		return []Finding{warning("set spark.eventLog.enabled and spark.eventLog.dir", "off, so sparkfit learns only from failures that YARN reports")}
 	}
-	dir := cmp.Or(d.Job.Conf.Get(spark.EventLogDir), "/tmp/spark-events")
-	findings := []Finding{d.logsAt(ctx, dir)}
+	findings := []Finding{d.logsAt(ctx, learn.LogDir(d.Job.Conf))}
 	if server := d.HistoryServer(); server != "" {
 		served := d.logsAt(ctx, server)
 		if served.Status == OK && findings[0].Status != OK {
