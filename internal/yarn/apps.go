@@ -23,14 +23,12 @@ type AppQuery struct {
 // App is an application as the ResourceManager remembers it.
 type App struct {
 	ID, User, Queue string
-	State           string
-	// FinalStatus is SUCCEEDED, FAILED, KILLED or, while it runs, UNDEFINED. Judge by this, not by State.
+	// FinalStatus is SUCCEEDED, FAILED, KILLED or, while it runs, UNDEFINED. YARN's state can be FINISHED for a failed job.
 	FinalStatus       string
 	Diagnostics       string
-	Tags              []string  // in lower case
-	Started, Finished time.Time // Finished is zero while it runs
-	MemorySeconds     int64     // allocated MB x s, the master included
-	VcoreSeconds      int64
+	Tags              []string          // in lower case
+	Started, Finished time.Time         // Finished is zero while it runs
+	MemorySeconds     int64             // allocated MB x s, the master included
 	Held              cluster.Resources // allocated now
 }
 
@@ -57,9 +55,9 @@ func (c *Client) Apps(ctx context.Context, query AppQuery) ([]App, error) {
 func parseApp(f map[string]gjson.Result) App {
 	text := func(name string) string { return strings.Clone(f[name].String()) }
 	app := App{
-		ID: text("id"), User: text("user"), Queue: text("queue"), State: text("state"), FinalStatus: text("finalStatus"),
+		ID: text("id"), User: text("user"), Queue: text("queue"), FinalStatus: text("finalStatus"),
 		Diagnostics: text("diagnostics"), Tags: spark.List(text("applicationTags")), Started: time.UnixMilli(f["startedTime"].Int()),
-		MemorySeconds: f["memorySeconds"].Int(), VcoreSeconds: f["vcoreSeconds"].Int(),
+		MemorySeconds: f["memorySeconds"].Int(),
 	}
 	app.Held = cluster.Resources{Memory: spark.MB(f["allocatedMB"].Int()), Cores: int(f["allocatedVCores"].Int())}.Max(cluster.Resources{})
 	if finished := f["finishedTime"].Int(); finished > 0 {
